@@ -1,0 +1,180 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <pwd.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+static const char *home_directory(void)
+{
+	const char *home = getenv("HOME");
+
+	if (home && *home)
+		return home;
+
+	const struct passwd *user = getpwuid(geteuid());
+
+	return user ? user->pw_dir : "";
+}
+
+void files_user_path(char out[PATH_MAX], enum files_home home, const char *name)
+{
+	const char *base = getenv(home == FILES_DATA ? "XDG_DATA_HOME" : "XDG_CONFIG_HOME");
+
+	if (base && base[0] == '/')
+		text_format(out, PATH_MAX, "%s/mousebench/%s", base, name);
+	else
+		text_format(out, PATH_MAX, "%s/%s/mousebench/%s", home_directory(),
+		            home == FILES_DATA ? ".local/share" : ".config", name);
+}
+
+void files_adopt(const char *path)
+{
+	const char *sudo_uid = getenv("SUDO_UID");
+	char directory[PATH_MAX];
+	struct stat parent;
+	int64_t uid;
+
+	if (geteuid() != 0 || !sudo_uid || !text_to_int64(sudo_uid, &uid))
+		return;
+	TEXT_COPY(directory, path);
+	/* On failure the file stays root's, which loses nothing. */
+	if (stat(dirname(directory), &parent) == 0 && parent.st_uid == uid)
+		(void)!lchown(path, parent.st_uid, parent.st_gid);
+}
+
+int files_make_parents(const char *path)
+{
+	char partial[PATH_MAX];
+
+	TEXT_COPY(partial, path);
+	for (char *slash = strchr(partial + (*path != '\0'), '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(partial, 0700) == 0)
+			files_adopt(partial);
+		else if (errno != EEXIST)
+			return -errno;
+		*slash = '/';
+	}
+	return 0;
+}
+
+int files_write_all(int fd, const void *data, size_t size)
+{
+	const char *next = data;
+
+	while (size > 0) {
+		ssize_t written = write(fd, next, size);
+
+		if (written < 0 && errno != EINTR)
+			return -errno;
+		next += MAX(written, 0);
+		size -= (size_t)MAX(written, 0);
+	}
+	return 0;
+}
+
+static int write_and_rename(const char *target, const void *data, size_t size, mode_t mode)
+{
+	char temporary[PATH_MAX + 16];
+	struct stat old;
+	bool exists = stat(target, &old) == 0;
+
+	/* A rename would put a plain file in the place of a device such as /dev/null. */
+	if (exists && !S_ISREG(old.st_mode))
+		return S_ISDIR(old.st_mode) ? -EISDIR : -ENOTSUP;
+	TEXT_FORMAT(temporary, "%s.XXXXXX", target);
+
+	int fd = mkostemp(temporary, O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	if (exists)
+		(void)!fchown(fd, old.st_uid, old.st_gid);
+	else
+		files_adopt(temporary);
+
+	int status = files_write_all(fd, data, size);
+
+	if (status == 0 && (fchmod(fd, exists ? old.st_mode & 0777 : mode) < 0 || fsync(fd) < 0 ||
+	                    rename(temporary, target) < 0))
+		status = -errno;
+	close(fd);
+	if (status < 0)
+		unlink(temporary);
+	return status;
+}
+
+int files_replace(const char *path, const void *data, size_t size, mode_t mode, struct error *error)
+{
+	char resolved[PATH_MAX];
+	int status = write_and_rename(realpath(path, resolved) ? resolved : path, data, size, mode);
+
+	if (status < 0) {
+		error_describe(error, _("cannot write %s: %s"), path, error_name(status));
+		error_remedy(error, _("Nothing was changed. Check that its directory exists, is writable and "
+		                      "has space."));
+	}
+	return status;
+}
+
+int files_read(const char *path, size_t limit, char **data, size_t *size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	size_t capacity = 0, used = 0;
+	char *buffer = NULL;
+	ssize_t got;
+
+	if (fd < 0)
+		return -errno;
+	do {
+		buffer = mem_grow(buffer, &capacity, used + 4096, 1);
+		got = read(fd, buffer + used, capacity - used - 1);
+		used += (size_t)MAX(got, 0);
+	} while (got > 0 && used <= limit);
+
+	int status = got < 0 ? -errno : used > limit ? -EFBIG : 0;
+
+	close(fd);
+	if (status < 0) {
+		free(buffer);
+		return status;
+	}
+	*data = buffer;
+	*size = used;
+	return 0;
+}
+
+int files_read_line(char *out, size_t size, const char *path_format, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+
+	va_start(args, path_format);
+	vsnprintf(path, sizeof path, path_format, args);
+	va_end(args);
+	out[0] = '\0';
+
+	/* O_NONBLOCK, because a copied tree may have a FIFO where an attribute should be. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (fd < 0)
+		return -errno;
+
+	ssize_t got = read(fd, out, size - 1);
+	int status = got < 0 ? -errno : 0;
+
+	close(fd);
+	out[MAX(got, 0)] = '\0';
+	out[strcspn(out, "\n")] = '\0';
+	return status;
+}

@@ -1,0 +1,40 @@
+/* The user's files: where they live, private creation, and replacement that is all or nothing. */
+#pragma once
+
+#include <limits.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+
+enum files_home {
+	FILES_DATA,   /* $XDG_DATA_HOME or ~/.local/share */
+	FILES_CONFIG, /* $XDG_CONFIG_HOME or ~/.config */
+};
+
+/* The path of mousebench/NAME under that home. Creates nothing. */
+void files_user_path(char out[PATH_MAX], enum files_home home, const char *name);
+
+/* Creates the missing directories above `path`, private to the user. Returns 0 or -errno. */
+int files_make_parents(const char *path);
+
+/*
+ * Under sudo, hands a file we just created to the invoking user if its directory is theirs, so that root
+ * leaves nothing in a home that its owner cannot open. Otherwise does nothing.
+ */
+void files_adopt(const char *path);
+
+/*
+ * Replaces the file at `path`, or at the end of a symlink there, through a temporary file and a rename.
+ * An existing file keeps its mode and owner; a new one gets `mode`.
+ */
+int files_replace(const char *path, const void *data, size_t size, mode_t mode, struct error *error);
+
+/* Reads a whole file of at most `limit` bytes (else -EFBIG) into terminated memory that the caller frees. */
+int files_read(const char *path, size_t limit, char **data, size_t *size);
+
+/* The first line of a small file such as a sysfs attribute. Returns 0, or -errno and an empty string. */
+int files_read_line(char *out, size_t size, const char *path_format, ...) PRINTF_LIKE(3);
+
+/* Writes everything, across short writes and signals. Returns 0 or -errno. */
+int files_write_all(int fd, const void *data, size_t size);

@@ -1,0 +1,84 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+json_t *json_text(const char *text)
+{
+	static const char replacement[] = "\xef\xbf\xbd";
+	char *valid = mem_alloc(strlen(text) + 1, sizeof replacement - 1);
+	char *end = valid;
+
+	while (*text) {
+		const char *start = text;
+
+		if (text_next(&text) == TEXT_INVALID)
+			end = stpcpy(end, replacement);
+		else
+			end = mempcpy(end, start, (size_t)(text - start));
+	}
+
+	json_t *value = json_string(valid);
+
+	free(valid);
+	return value;
+}
+
+json_t *json_text_or_null(const char *text)
+{
+	return *text ? json_text(text) : json_null();
+}
+
+json_t *json_real_or_null(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_at(const json_t *root, const char *path)
+{
+	size_t length = strcspn(path, ".");
+	bool is_index = json_is_array(root) && length > 0 && strspn(path, "0123456789") == length;
+	json_t *child = is_index ? json_array_get(root, strtoul(path, NULL, 10))
+	                         : json_object_getn(root, path, length);
+
+	return child && path[length] ? json_at(child, path + length + 1) : child;
+}
+
+const char *json_text_at(const json_t *root, const char *path)
+{
+	const char *text = json_string_value(json_at(root, path));
+
+	return text ? text : "";
+}
+
+double json_number_at(const json_t *root, const char *path)
+{
+	const json_t *value = json_at(root, path);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+void json_put(json_t *root, const char *path, json_t *value)
+{
+	for (const char *dot = strchr(path, '.'); dot; dot = strchr(path, '.')) {
+		size_t length = (size_t)(dot - path);
+
+		if (!json_is_object(json_object_getn(root, path, length)))
+			json_object_setn_new(root, path, length, json_object());
+		root = json_object_getn(root, path, length);
+		path = dot + 1;
+	}
+	json_object_set_new(root, path, value);
+}
+
+void json_print(FILE *out, const json_t *value)
+{
+	/* Fifteen digits are all that a double holds for certain; more would print 0.1 as
+	 * 0.10000000000000001. */
+	json_dumpf(value, out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	fputc('\n', out);
+}

@@ -1,0 +1,29 @@
+/* Jansson, with look-ups by dotted path and strings that need not be valid UTF-8. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* A string value; stray bytes become U+FFFD. */
+json_t *json_text(const char *text);
+
+/* The same, but null for an empty string. */
+json_t *json_text_or_null(const char *text);
+
+/* A real, or null for NAN. */
+json_t *json_real_or_null(double value);
+
+/* The borrowed value at a path such as "rate.average_hz" or "power.devices.0.name", or NULL. */
+json_t *json_at(const json_t *root, const char *path);
+
+/* "" where there is no string. */
+const char *json_text_at(const json_t *root, const char *path);
+
+/* NAN where there is no number. */
+double json_number_at(const json_t *root, const char *path);
+
+/* Sets the value at a path, which it takes over, making the objects on the way. */
+void json_put(json_t *root, const char *path, json_t *value);
+
+/* One line of pure ASCII, so that no string can act on a terminal. */
+void json_print(FILE *out, const json_t *value);
