@@ -1,0 +1,28 @@
+/* What is known about a mouse. Strings are raw and may hold anything; "" and 0 mean unknown. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct device_usb {
+	char port[32];       /* the sysfs name, such as "1-1"; empty if the device is not on USB */
+	char controller[64]; /* the host controller's driver and address */
+	char manufacturer[128];
+	char product[128];
+	char firmware[8];      /* bcdDevice */
+	char power_control[8]; /* "on" or "auto" */
+	double speed_mbps;
+	int interval_us; /* of the interrupt endpoint, after the kernel's rounding */
+};
+
+struct device {
+	char name[256];
+	char node[64]; /* "/dev/input/event5" */
+	char serial[128];
+	uint16_t bus; /* BUS_USB and so on, from linux/input.h */
+	uint16_t vendor, product;
+	bool absolute; /* reports positions, as KVM, BMC and virtual mice do */
+	bool has_keys; /* the node carries a keyboard too, so it is never grabbed unasked */
+	bool simulated;
+	struct device_usb usb;
+};

@@ -1,0 +1,42 @@
+/* The stream that every source produces, every analyser reads and the archive keeps. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/units.h"
+
+/* The longest run or recording. It bounds the list of windows, the one thing that grows with time. */
+#define REPORT_SPAN_MAX_US (7 * US_PER_DAY)
+
+/* These numbers, and those of the flags, are stored in archives. */
+enum report_kind {
+	REPORT_FRAME = 0,   /* one SYN_REPORT frame */
+	REPORT_OVERRUN = 1, /* SYN_DROPPED: the kernel threw away what we had not read */
+	REPORT_UNPLUG = 2,  /* the device went away */
+	REPORT_STOP = 3,    /* the run ended */
+};
+
+enum report_flag {
+	REPORT_MOTION = 1 << 0,    /* relative X or Y, or a changed absolute position */
+	REPORT_ABSOLUTE = 1 << 1,  /* x and y hold the position, and dx and dy its change */
+	REPORT_TIME_ONLY = 1 << 2, /* from a file without counts; taken as fast motion */
+	REPORT_PARTIAL = 1 << 3,   /* the first frame after an overrun, which may lack events */
+};
+
+/* A frame, or a mark in the stream. A mark has only a kind and a time. */
+struct report {
+	int64_t time_us;
+	int32_t dx, dy;
+	int32_t x, y;
+	int32_t wheel, hwheel;             /* detents */
+	int32_t wheel_hires, hwheel_hires; /* 1/120 detent */
+	uint16_t pressed, released;        /* bit n is the button BTN_MOUSE + n */
+	uint8_t kind;                      /* enum report_kind */
+	uint8_t flags;                     /* enum report_flag */
+};
+
+static inline bool report_has_motion(const struct report *report)
+{
+	return report->flags & REPORT_MOTION;
+}

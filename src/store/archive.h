@@ -1,0 +1,63 @@
+/*
+ * The SQLite archive of runs. Every call may block, so the loop leaves them to a worker. A run has:
+ *
+ *   about    a JSON object of what was known at its start: kind, name, started_at, demo, device,
+ *            settings, conditions
+ *   chunks   its raw reports
+ *   events   rare raw records, each a JSON object
+ *   result   a JSON object of its figures, once it has ended
+ *   summary  a small JSON object with the status and headline figures, for lists
+ */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+#include "store/chunk.h"
+
+enum archive_access {
+	ARCHIVE_READ,  /* changes nothing; a missing file is an empty archive */
+	ARCHIVE_WRITE, /* creates or migrates the file, and takes in rescued runs (store/recorder.h) */
+};
+
+struct archive_query {
+	const char *text; /* NULL, or words that must all occur in the kind, name, device or settings */
+	size_t offset;
+	size_t limit; /* 0 for all */
+};
+
+struct archive;
+
+/* Fails, leaving the file untouched, if it is damaged, is not ours or is from a newer version. */
+int archive_open(const char *path, enum archive_access access, struct archive **out, struct error *error);
+void archive_close(struct archive *archive);
+
+/*
+ * A new array, newest first, of objects with "id", the keys kind, name, started_at, demo and device of
+ * `about`, and the keys of `summary`. A run with no result yet has "status": "recording" while its program
+ * lives and "interrupted" after. `total`, if not NULL, gets the number of matches before offset and limit.
+ */
+int archive_list(struct archive *archive, const struct archive_query *query, json_t **runs, size_t *total,
+                 struct error *error);
+
+struct archive_run {
+	json_t *about;
+	json_t *result; /* NULL if the run has not ended, or its program died */
+	bool recording; /* a live process is writing it */
+};
+
+/* The caller releases both objects. -ENOENT if there is no such run. */
+int archive_load(struct archive *archive, int64_t id, struct archive_run *run, struct error *error);
+
+/* Streams a run's raw reports to `sink`, one chunk in memory at a time. */
+int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
+                         struct error *error);
+
+/* A new array of a run's events, in order. */
+int archive_read_events(struct archive *archive, int64_t id, json_t **events, struct error *error);
+
+/* The first run with an id above `after` whose program died before storing a result; 0 if there is none. */
+int archive_next_orphan(struct archive *archive, int64_t after, int64_t *id, struct error *error);
+
+/* Stores the figures of such a run. */
+int archive_set_result(struct archive *archive, int64_t id, const json_t *result, const json_t *summary,
+                       struct error *error);
