@@ -1,0 +1,169 @@
+#include "measure/analysis.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+
+/*
+ * The analysers see a time that starts at 0 and never decreases: where the source's clock steps back,
+ * theirs stands still and the interval is marked as broken.
+ */
+struct analysis {
+	struct analysis_setup setup;
+	struct rate *rate;
+	int64_t grain_us;
+	int64_t source_us; /* of the latest report, as the source had it */
+	int64_t time_us;   /* the same moment, for the analysers */
+	int64_t idle_us;   /* known to have passed since */
+	uint64_t frames, overruns, backward_steps;
+	bool started, stopped, unplugged, times_only;
+};
+
+struct analysis *analysis_new(const struct analysis_setup *setup)
+{
+	struct analysis *analysis = mem_alloc(1, sizeof *analysis);
+
+	analysis->setup = *setup;
+	analysis->rate = rate_new(&setup->thresholds);
+	analysis->grain_us = 1;
+	return analysis;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+	if (!analysis)
+		return;
+	rate_free(analysis->rate);
+	free(analysis);
+}
+
+/* How far `source_us` is ahead, cut to what is left of the longest span. */
+static int64_t step_us(const struct analysis *analysis, int64_t source_us)
+{
+	if (!analysis->started || source_us <= analysis->source_us)
+		return 0;
+	return (int64_t)MIN((uint64_t)source_us - (uint64_t)analysis->source_us,
+	                    (uint64_t)(REPORT_SPAN_MAX_US - analysis->time_us));
+}
+
+static void follow_clock(struct analysis *analysis, const struct report *report)
+{
+	analysis->time_us += step_us(analysis, report->time_us);
+	analysis->idle_us = 0;
+	/* A mark of ours is stamped when we notice, which says nothing about the source's clock. */
+	if (report->kind != REPORT_FRAME && report->time_us < analysis->source_us && analysis->started)
+		return;
+	if (analysis->started && report->time_us < analysis->source_us) {
+		analysis->backward_steps++;
+		rate_break(analysis->rate, analysis->time_us);
+	}
+	analysis->source_us = report->time_us;
+	analysis->started = true;
+}
+
+static void add_report(struct analysis *analysis, const struct report *report)
+{
+	follow_clock(analysis, report);
+	switch ((enum report_kind)report->kind) {
+	case REPORT_FRAME:
+		analysis->frames++;
+		analysis->times_only |= (report->flags & REPORT_TIME_ONLY) != 0;
+		if (report_has_motion(report))
+			rate_add(analysis->rate, report, analysis->time_us);
+		break;
+	case REPORT_OVERRUN:
+		analysis->overruns++;
+		rate_break(analysis->rate, analysis->time_us);
+		break;
+	case REPORT_UNPLUG:
+		analysis->unplugged = true;
+		break;
+	case REPORT_STOP:
+		analysis->stopped = true;
+		break;
+	}
+	analysis->stopped |= analysis->time_us == REPORT_SPAN_MAX_US;
+}
+
+void analysis_add(struct analysis *analysis, const struct report *reports, size_t count)
+{
+	for (size_t i = 0; i < count && !analysis->stopped; i++)
+		add_report(analysis, &reports[i]);
+}
+
+void analysis_advance(struct analysis *analysis, int64_t now_us)
+{
+	if (!analysis->stopped)
+		analysis->idle_us = step_us(analysis, now_us);
+}
+
+void analysis_set_grain(struct analysis *analysis, int64_t grain_us)
+{
+	analysis->grain_us = grain_us;
+}
+
+static bool note_interruptions(const struct analysis *analysis, bool crashed, struct result *result)
+{
+	if (analysis->overruns)
+		RESULT_REMARK(result, REMARK_OVERRUN,
+		              { { "overruns", .number = (double)analysis->overruns } });
+	if (analysis->backward_steps)
+		RESULT_REMARK(result, REMARK_TIME_BACKWARDS,
+		              { { "steps", .number = (double)analysis->backward_steps } });
+	if (analysis->unplugged)
+		RESULT_REMARK(result, REMARK_UNPLUGGED);
+	if (crashed)
+		RESULT_REMARK(result, REMARK_CRASHED);
+	return analysis->overruns || analysis->backward_steps || analysis->unplugged || crashed;
+}
+
+static void fill(const struct analysis *analysis, bool live, struct result *result)
+{
+	result_init(result);
+
+	bool crashed = !live && !analysis->stopped;
+	struct rate_context context = {
+		.stop_us = analysis_end_us(analysis),
+		.grain_us = analysis->grain_us,
+		.overruns = analysis->overruns,
+		.requested_hz = analysis->setup.requested_hz,
+		.expected_hz = analysis->setup.expected_hz,
+		.interrupted = note_interruptions(analysis, crashed, result),
+		.live = live,
+	};
+
+	if (context.interrupted)
+		result_raise_status(result, STATUS_INTERRUPTED);
+	if (analysis->rate->reports > 0) {
+		rate_result(analysis->rate, &context, result);
+	} else if (analysis->frames > 0) {
+		result_raise_status(result, STATUS_TOO_SHORT);
+		RESULT_REMARK(result, REMARK_NO_MOTION);
+	} else if (!crashed) {
+		result_raise_status(result, STATUS_NO_INPUT);
+		RESULT_REMARK(result, REMARK_NO_INPUT);
+	}
+	if (analysis->times_only)
+		RESULT_REMARK(result, REMARK_TIMES_ONLY);
+}
+
+void analysis_result(const struct analysis *analysis, struct result *result)
+{
+	fill(analysis, false, result);
+}
+
+void analysis_live_result(const struct analysis *analysis, struct result *result)
+{
+	fill(analysis, true, result);
+}
+
+const struct rate *analysis_rate(const struct analysis *analysis)
+{
+	return analysis->rate;
+}
+
+int64_t analysis_end_us(const struct analysis *analysis)
+{
+	return analysis->time_us + analysis->idle_us;
+}

@@ -1,0 +1,73 @@
+#include "measure/metrics.h"
+
+#include "base/macros.h"
+
+static const struct section_info sections[SECTION_COUNT] = {
+	[SECTION_RATE] = { "rate", N_("Report rate") },
+};
+
+#define RATE(key, label_, unit_, help_) \
+	.section = SECTION_RATE, .path = "rate." key, .label = (label_), .unit = (unit_), .help = (help_)
+
+/* clang-format off */
+static const struct metric_info metrics[METRIC_COUNT] = {
+	[METRIC_SUSTAINED_HZ] = { RATE("sustained_hz", N_("Sustained rate"), "Hz",
+		N_("while the hand was fast enough to fill every poll")), .decimals = 1, .headline = true },
+	[METRIC_NOMINAL_HZ] = { RATE("nominal_hz", N_("Nominal rate"), "Hz",
+		N_("the standard rate nearest the sustained one")), .whole = true, .headline = true },
+	[METRIC_REQUESTED_HZ] = { RATE("requested_hz", N_("Requested rate"), "Hz",
+		N_("what the USB endpoint asks for")) },
+	[METRIC_AVERAGE_HZ] = { RATE("average_hz", N_("Average rate"), "Hz",
+		N_("over the whole run, pauses included")), .decimals = 1, .headline = true },
+	[METRIC_STABILITY_PCT] = { RATE("stability_pct", N_("Stability"), "%",
+		N_("how alike the 500 ms windows are")), .decimals = 2, .headline = true },
+	[METRIC_LOWEST_HZ] = { RATE("lowest_500ms_hz", N_("Lowest window"), "Hz",
+		N_("the slowest 500 ms")) },
+	[METRIC_WINDOW_P5_HZ] = { RATE("window_p5_hz", N_("Window P5"), "Hz",
+		N_("5 % of the windows are slower")) },
+	[METRIC_WORST5_HZ] = { RATE("worst5_windows_hz", N_("Worst 5 % of windows"), "Hz",
+		N_("their mean rate")) },
+	[METRIC_PEAK_HZ] = { RATE("peak_hz", N_("Peak"), "Hz",
+		N_("one bunched pair sets it; not the mouse's rate")) },
+	[METRIC_JITTER_US] = { RATE("jitter_us", N_("Jitter"), "us",
+		N_("standard deviation of the intervals")), .decimals = 2 },
+	[METRIC_JITTER_PCT] = { RATE("jitter_pct", N_("Relative jitter"), "%",
+		N_("jitter over the mean interval")), .decimals = 2 },
+	[METRIC_INTERVAL_MIN_US] = { RATE("interval_min_us", N_("Interval, shortest"), "us",
+		N_("intervals leave out the pauses")), .whole = true },
+	[METRIC_INTERVAL_P1_US] = { RATE("interval_p1_us", N_("Interval, P1"), "us",
+		N_("1 in 100 is shorter")) },
+	[METRIC_INTERVAL_MEDIAN_US] = { RATE("interval_median_us", N_("Interval, median"), "us",
+		N_("half are shorter")) },
+	[METRIC_INTERVAL_MEAN_US] = { RATE("interval_mean_us", N_("Interval, mean"), "us",
+		N_("their sum over their number")), .decimals = 1 },
+	[METRIC_INTERVAL_P95_US] = { RATE("interval_p95_us", N_("Interval, P95"), "us",
+		N_("1 in 20 is longer")) },
+	[METRIC_INTERVAL_P99_US] = { RATE("interval_p99_us", N_("Interval, P99"), "us",
+		N_("1 in 100 is longer")) },
+	[METRIC_INTERVAL_P999_US] = { RATE("interval_p999_us", N_("Interval, P99.9"), "us",
+		N_("1 in 1000 is longer")) },
+	[METRIC_INTERVAL_MAX_US] = { RATE("interval_max_us", N_("Interval, longest"), "us",
+		N_("short of a pause")), .whole = true },
+	[METRIC_LONG_INTERVALS] = { RATE("long_intervals", N_("Long intervals"), "",
+		N_("several times the median; a slow hand makes them")), .whole = true },
+	[METRIC_PAUSES] = { RATE("pauses", N_("Pauses"), "",
+		N_("times the motion stopped and went on")), .whole = true },
+	[METRIC_OVERRUNS] = { RATE("overruns", N_("Overruns"), "",
+		N_("times the reader fell behind; never the mouse")), .whole = true },
+	[METRIC_REPORTS] = { RATE("reports", N_("Reports"), "",
+		N_("those that held motion")), .whole = true, .headline = true },
+	[METRIC_DURATION_S] = { RATE("duration_s", N_("Duration"), "s",
+		N_("from the first report")), .decimals = 2, .headline = true },
+};
+/* clang-format on */
+
+const struct metric_info *metric_info(enum metric metric)
+{
+	return &metrics[metric];
+}
+
+const struct section_info *section_info(enum section section)
+{
+	return &sections[section];
+}

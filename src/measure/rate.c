@@ -1,0 +1,94 @@
+#include "measure/rate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+#include "measure/stats.h"
+
+struct rate *rate_new(const struct thresholds *thresholds)
+{
+	struct rate *rate = mem_alloc(1, sizeof *rate);
+
+	rate->thresholds = *thresholds;
+	rate->pause_us = MIN(llround(thresholds->value[THRESHOLD_PAUSE_MS] * 1000), TALLY_LIMIT_US);
+	return rate;
+}
+
+void rate_free(struct rate *rate)
+{
+	windows_release(&rate->windows);
+	free(rate);
+}
+
+static bool is_fast(const struct rate *rate, const struct report *report)
+{
+	if (report->flags & (REPORT_TIME_ONLY | REPORT_PARTIAL))
+		return !(report->flags & REPORT_PARTIAL);
+	return (double)MAX(llabs(report->dx), llabs(report->dy)) >=
+	       rate->thresholds.value[THRESHOLD_FAST_COUNTS];
+}
+
+void rate_break(struct rate *rate, int64_t time_us)
+{
+	if (rate->reports == 0)
+		return;
+	rate->broken = true;
+	windows_mark(&rate->windows, rate->last_us - rate->first_us, time_us - rate->first_us, WINDOW_BROKEN);
+}
+
+static void add_interval(struct rate *rate, int64_t time_us, bool fast)
+{
+	int64_t interval_us = time_us - rate->last_us;
+
+	if (rate->broken) {
+		rate_break(rate, time_us);
+		rate->broken = false;
+		rate->broken_intervals++;
+		rate->broken_us += interval_us;
+	} else if (interval_us >= rate->pause_us) {
+		rate->pauses++;
+	} else {
+		tally_add(&rate->intervals, interval_us);
+		if (fast && rate->last_was_fast)
+			tally_add(&rate->fast_intervals, interval_us);
+		rate->recent_us[rate->recent_count++ % ARRAY_LEN(rate->recent_us)] = (double)interval_us;
+	}
+}
+
+void rate_add(struct rate *rate, const struct report *report, int64_t time_us)
+{
+	bool fast = is_fast(rate, report);
+
+	if (rate->reports == 0)
+		rate->first_us = time_us;
+	else
+		add_interval(rate, time_us, fast);
+	windows_count_report(&rate->windows, time_us - rate->first_us);
+	rate->reports_at_last = time_us == rate->last_us ? rate->reports_at_last + 1 : 1;
+	rate->last_us = time_us;
+	rate->last_was_fast = fast;
+	rate->reports++;
+}
+
+size_t rate_window_count(const struct rate *rate, int64_t stop_us)
+{
+	return rate->reports ? (size_t)((stop_us - rate->first_us) / WINDOW_US) : 0;
+}
+
+bool rate_recent(const struct rate *rate, struct rate_recent *recent)
+{
+	size_t count = MIN(rate->recent_count, ARRAY_LEN(rate->recent_us));
+
+	if (count + 1 < RATE_RECENT_REPORTS_MIN || stats_mean(rate->recent_us, count) == 0)
+		return false;
+	*recent = (struct rate_recent){ .hz = 1e6 / stats_mean(rate->recent_us, count),
+		                        .sd_us = stats_sample_sd(rate->recent_us, count),
+		                        .min_us = INFINITY };
+	for (size_t i = 0; i < count; i++) {
+		recent->min_us = MIN(recent->min_us, rate->recent_us[i]);
+		recent->max_us = MAX(recent->max_us, rate->recent_us[i]);
+	}
+	return true;
+}

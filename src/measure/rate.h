@@ -1,0 +1,63 @@
+/* The report rate: how fast and how evenly motion reports arrive. doc/metrics.md has the formulas. */
+#pragma once
+
+#include "measure/report.h"
+#include "measure/result.h"
+#include "measure/tally.h"
+#include "measure/thresholds.h"
+#include "measure/windows.h"
+
+#define RATE_RECENT_REPORTS 200
+#define RATE_RECENT_REPORTS_MIN 10
+
+/* Views may read the fields; only rate.c writes them. */
+struct rate {
+	struct thresholds thresholds;
+	int64_t pause_us;
+	uint64_t reports;
+	int64_t first_us, last_us;
+	uint64_t reports_at_last; /* that share the time `last_us` */
+	bool last_was_fast;
+	bool broken; /* the interval in progress holds an overrun or a step of the clock */
+	uint64_t broken_intervals;
+	int64_t broken_us;
+	uint64_t pauses;
+	double recent_us[RATE_RECENT_REPORTS - 1];
+	uint64_t recent_count;
+	struct windows windows;
+	struct tally intervals; /* all short of a pause */
+	struct tally fast_intervals;
+};
+
+/* What the figures depend on besides the reports. */
+struct rate_context {
+	int64_t stop_us; /* not before the last report */
+	int64_t grain_us;
+	uint64_t overruns;
+	double requested_hz, expected_hz; /* 0 if unknown */
+	bool interrupted;
+	bool live; /* leave out the figures that sort every window */
+};
+
+/* Of the last RATE_RECENT_REPORTS reports. */
+struct rate_recent {
+	double hz, sd_us, min_us, max_us;
+};
+
+struct rate *rate_new(const struct thresholds *thresholds);
+void rate_free(struct rate *rate);
+
+/* Takes a motion report. Times must not decrease. */
+void rate_add(struct rate *rate, const struct report *report, int64_t time_us);
+
+/* Leaves the interval in progress out of everything. */
+void rate_break(struct rate *rate, int64_t time_us);
+
+/* The number of complete windows. */
+size_t rate_window_count(const struct rate *rate, int64_t stop_us);
+
+/* Returns false with fewer than RATE_RECENT_REPORTS_MIN reports. */
+bool rate_recent(const struct rate *rate, struct rate_recent *recent);
+
+/* Fills in the rate section, which needs one report at least. */
+void rate_result(const struct rate *rate, const struct rate_context *context, struct result *result);

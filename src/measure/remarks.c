@@ -1,0 +1,57 @@
+#include "measure/remarks.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+
+/* clang-format off */
+static const struct remark_info table[REMARK_CODE_COUNT] = {
+	[REMARK_BELOW_EXPECTED] = { "below_expected",
+		N_("The sustained rate of {sustained_hz} Hz is below the expected {expected_hz} Hz. Check the "
+		   "mouse's own setting, then try a port on the machine itself, with no hub."), true },
+	[REMARK_BELOW_REQUESTED] = { "below_requested",
+		N_("The USB endpoint asks for {requested_hz} polls a second and {sustained_hz} were used. "
+		   "Many mice ask for more than they are set to.") },
+	[REMARK_HAND_PAUSED] = { "hand_paused",
+		N_("The motion paused or slowed, and a mouse with nothing to say sends nothing. Pauses of the "
+		   "hand lower the average and the stability, and raise the jitter: go by the sustained rate.") },
+	[REMARK_MOVE_FASTER] = { "move_faster",
+		N_("There was too little fast motion to tell the rate. Move faster, in wide circles.") },
+	[REMARK_TOO_SHORT] = { "too_short",
+		N_("A rate test needs {min_duration_s} s and {min_reports} reports. Keep moving for longer.") },
+	[REMARK_COARSE_CLOCK] = { "coarse_clock",
+		N_("The timestamps are too coarse for these intervals: steps of {grain_us} us, and {zero_pct} % "
+		   "of the intervals are zero. Record with microsecond kernel times.") },
+	[REMARK_OVERRUN] = { "overrun",
+		N_("The reader fell behind and the kernel threw reports away (overruns: {overruns}). That is "
+		   "not the mouse's doing. Retest on a quieter machine, or as root for real-time priority.") },
+	[REMARK_UNPLUGGED] = { "unplugged",
+		N_("The mouse went away during the run. What arrived before that is kept.") },
+	[REMARK_TIME_BACKWARDS] = { "time_backwards",
+		N_("Time goes backwards in the data (steps: {steps}). The intervals across that are left out.") },
+	[REMARK_CRASHED] = { "crashed",
+		N_("The program ended before the run did. These figures come from the reports it had stored.") },
+	[REMARK_NO_INPUT] = { "no_input", N_("Nothing arrived from the mouse.") },
+	[REMARK_NO_MOTION] = { "no_motion", N_("Buttons or the wheel reported, but there was no motion.") },
+	[REMARK_TIMES_ONLY] = { "times_only",
+		N_("The data holds times only, so every report counts as fast motion, and a slow hand would look "
+		   "like a slow mouse.") },
+	[REMARK_FILE_WARNING] = { "file_warning", N_("Warning: {warning}") },
+	[REMARK_OTHER_READERS] = { "other_readers",
+		N_("The device is also open in {programs}. A program that grabs it keeps every report to itself.") },
+};
+/* clang-format on */
+
+const struct remark_info *remark_info(enum remark_code code)
+{
+	return &table[code];
+}
+
+const struct remark_info *remark_info_by_code(const char *code)
+{
+	for (size_t i = 0; i < ARRAY_LEN(table); i++) {
+		if (strcmp(table[i].code, code) == 0)
+			return &table[i];
+	}
+	return NULL;
+}

@@ -1,0 +1,79 @@
+#include "measure/result.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+
+const struct term *status_term(enum status status)
+{
+	static const struct term terms[STATUS_COUNT] = {
+		[STATUS_NO_INPUT] = { "no_input", N_("no input") },
+		[STATUS_INTERRUPTED] = { "interrupted", N_("interrupted") },
+		[STATUS_TOO_SHORT] = { "too_short", N_("too short") },
+		[STATUS_COARSE_CLOCK] = { "coarse_clock", N_("coarse clock") },
+		[STATUS_OK] = { "ok", N_("ok") },
+	};
+
+	return &terms[status];
+}
+
+const struct term *verdict_term(enum verdict verdict)
+{
+	static const struct term terms[VERDICT_COUNT] = {
+		[VERDICT_NO_PATTERN] = { "no_pattern", N_("No suspicious pattern observed") },
+		[VERDICT_RETEST] = { "retest", N_("Pattern worth retesting") },
+		[VERDICT_INCONCLUSIVE] = { "inconclusive", N_("Inconclusive") },
+	};
+
+	return &terms[verdict];
+}
+
+void result_init(struct result *result)
+{
+	memset(result, 0, offsetof(struct result, remarks));
+	result->status = STATUS_OK;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		result_withhold(result, metric, N_("no data"));
+}
+
+void result_set(struct result *result, enum metric metric, double value)
+{
+	result->figures[metric] = (struct figure){ .value = value };
+}
+
+void result_withhold(struct result *result, enum metric metric, const char *why)
+{
+	result->figures[metric] = (struct figure){ .value = NAN, .why = why };
+}
+
+void result_raise_status(struct result *result, enum status status)
+{
+	result->status = MIN(result->status, status);
+}
+
+void result_remark(struct result *result, const struct remark *remark)
+{
+	if (result->remark_count < RESULT_REMARKS_MAX)
+		result->remarks[result->remark_count++] = *remark;
+}
+
+void result_remark_text(struct result *result, enum remark_code code, const char *name, const char *text)
+{
+	struct remark remark = { .code = code, .values = { { .name = name } } };
+
+	TEXT_COPY(remark.values[0].text, text);
+	result_remark(result, &remark);
+}
+
+enum verdict result_verdict(const struct result *result)
+{
+	if (result->status != STATUS_OK || result->inconclusive)
+		return VERDICT_INCONCLUSIVE;
+	for (size_t i = 0; i < result->remark_count; i++) {
+		if (remark_info(result->remarks[i].code)->is_finding)
+			return VERDICT_RETEST;
+	}
+	return VERDICT_NO_PATTERN;
+}
