@@ -27,6 +27,8 @@ int recording_open(const char *path, struct recording **out, struct error *error
 /*
  * Reads up to `capacity` reports, with times as the file has them. Returns their number, 0 at the end, or a
  * negative errno for bad input. A file that spans more than REPORT_SPAN_MAX_US is bad input.
+ * It waits only while it has no report to give, so a short count is not the end. The reports above a bad line
+ * come before the error, which every later call repeats.
  */
 ssize_t recording_read(struct recording *recording, struct report *reports, size_t capacity,
                        struct error *error);

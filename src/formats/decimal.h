@@ -1,0 +1,35 @@
+/* Decimal numbers read exactly and in any locale: a double would lose the microseconds of a long time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Scaled values stay below this, so that sums and differences of a few cannot overflow. */
+#define DECIMAL_LIMIT INT64_C(100000000000000000)
+
+/* A number as it was written. Its value is digits * 10^power. */
+struct decimal {
+	uint64_t digits; /* the first 19 significant ones */
+	int power;
+	int places;          /* the finest decimal place written: 3 for 1.250, 6 for 1.25E-04, -2 for 1E2 */
+	int exponent_length; /* in digits; 0 without an exponent */
+	char mark;           /* '.', ',' or 0 */
+	bool negative;
+};
+
+static inline bool decimal_is_digit(char character)
+{
+	return character >= '0' && character <= '9';
+}
+
+/* Reads a number with a point or a comma, and perhaps an exponent. Returns its end, or NULL if none is there.
+ */
+const char *decimal_parse(const char *text, struct decimal *out);
+
+/* The value times 10^`shift`, to the nearest integer with halves away from zero. False if it is too large. */
+bool decimal_scale(const struct decimal *number, int shift, int64_t *out);
+
+bool decimal_is_whole(const struct decimal *number);
+
+/* 10^`exponent`, for 0 to 19. */
+uint64_t decimal_power(int exponent);

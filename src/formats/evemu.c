@@ -1,0 +1,253 @@
+/* The files of evemu-record: an optional description of the device, then "E: TIME TYPE CODE VALUE" lines. */
+#include <linux/input-event-codes.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "formats/format.h"
+#include "measure/frame.h"
+
+#define HEX_DIGITS_MAX 4
+#define AXES_X_AND_Y 0x03 /* the same bits for relative and absolute axes */
+
+struct evemu {
+	struct frame frame;
+	char time_text[32]; /* of the last event, with the space after it; most events repeat it */
+	size_t time_length;
+	bool mask_seen[EV_CNT];
+	bool has_relative, has_absolute;
+};
+
+struct event {
+	uint16_t type, code;
+	int32_t value;
+};
+
+/* The capital letter of a line such as "N: name", or 0. */
+static char tag_of(const char *text)
+{
+	char letter = (char)(text[0] & ~('a' ^ 'A'));
+
+	if (letter < 'A' || letter > 'Z' || text[1] != ':')
+		return 0;
+	return letter;
+}
+
+static bool ends_line(const char *cursor)
+{
+	cursor = line_skip_space(cursor);
+	return *cursor == '\0' || *cursor == '#';
+}
+
+/* One more than the value of each hexadecimal digit, and 0 for other characters. */
+static const uint8_t hex_ranks[UINT8_MAX + 1] = {
+	['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+	['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+	['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+};
+
+/* Reads one field and returns its end. Returns NULL if it is bad, or if `cursor` already is NULL. */
+static inline const char *parse_hex(const char *cursor, uint16_t *out)
+{
+	if (!cursor)
+		return NULL;
+
+	const char *start = cursor = line_skip_space(cursor);
+	unsigned int value = 0, rank;
+
+	for (; (rank = hex_ranks[(uint8_t)*cursor]) != 0; cursor++)
+		value = value * 16 + rank - 1;
+	if (cursor == start || cursor - start > HEX_DIGITS_MAX || (*cursor && !line_is_space(*cursor)))
+		return NULL;
+	*out = (uint16_t)value;
+	return cursor;
+}
+
+/* Values are decimal even with leading zeros. One beyond 32 bits comes out beyond 32 bits, but not exact. */
+static const char *parse_value(const char *cursor, int64_t *out)
+{
+	cursor = line_skip_space(cursor);
+
+	bool negative = *cursor == '-';
+	int64_t value = 0;
+
+	if (negative || *cursor == '+')
+		cursor++;
+	if (!decimal_is_digit(*cursor))
+		return NULL;
+	for (; decimal_is_digit(*cursor); cursor++)
+		value = MIN(value * 10 + (*cursor - '0'), (int64_t)UINT32_MAX);
+	*out = negative ? -value : value;
+	return cursor;
+}
+
+static int fail_event(struct reader *reader, const struct line *line)
+{
+	return reader_fail(reader,
+	                   _("An event reads 'E: SECONDS TYPE CODE VALUE', with the type and code in "
+	                     "hexadecimal. Correct or remove that line."),
+	                   _("'%.60s' is not an evemu event"), line->text);
+}
+
+/* Reads what follows the time. */
+static int parse_event(struct reader *reader, const struct line *line, const char *cursor, struct event *out)
+{
+	int64_t value = 0;
+
+	cursor = parse_hex(parse_hex(cursor, &out->type), &out->code);
+	if (cursor)
+		cursor = parse_value(cursor, &value);
+	if (!cursor || !ends_line(cursor))
+		return fail_event(reader, line);
+	if (value < INT32_MIN || value > INT32_MAX || out->type > EV_MAX || out->code > KEY_MAX)
+		return reader_fail(reader, _("No kernel sends such an event. Correct or remove that line."),
+		                   _("a number in '%.60s' is out of range"), line->text);
+	out->value = (int32_t)value;
+	return 0;
+}
+
+static int parse_timed_event(struct reader *reader, const struct line *line, const char *cursor,
+                             struct event *out)
+{
+	struct evemu *evemu = reader->state;
+	size_t rest = line->length - (size_t)(cursor - line->text);
+	struct decimal time;
+
+	if (evemu->time_length && evemu->time_length <= rest &&
+	    memcmp(cursor, evemu->time_text, evemu->time_length) == 0)
+		return parse_event(reader, line, cursor + evemu->time_length, out);
+
+	const char *end = decimal_parse(cursor, &time);
+
+	if (!end || !line_is_space(*end++))
+		return fail_event(reader, line);
+
+	size_t length = (size_t)(end - cursor);
+	int status = parse_event(reader, line, end, out);
+
+	evemu->time_length = length <= sizeof evemu->time_text ? length : 0;
+	memcpy(evemu->time_text, cursor, evemu->time_length);
+	return status < 0 ? status : reader_take_time(reader, &time, TIME_UNIT_S);
+}
+
+/* A value that was cut short does no harm: no SYN_REPORT follows it, so its frame is never given. */
+static int take_event(struct reader *reader, const struct line *line, const char *fields, struct report *out)
+{
+	struct evemu *evemu = reader->state;
+	struct event event = { 0 };
+	int status = parse_timed_event(reader, line, fields, &event);
+
+	if (status < 0)
+		return status;
+	if (!frame_add(&evemu->frame, reader->info.last_event_us, event.type, event.code, event.value, out))
+		return 0;
+	if ((out->flags & REPORT_ABSOLUTE) && !evemu->has_relative)
+		reader->info.device.absolute = true;
+	return 1;
+}
+
+static bool take_name(struct device *device, const char *fields)
+{
+	char name[sizeof device->name];
+
+	TEXT_COPY(name, fields);
+	TEXT_COPY(device->name, text_trim(name));
+	return true;
+}
+
+static bool take_ids(struct device *device, const char *fields)
+{
+	uint16_t bus = 0, vendor = 0, product = 0, version = 0;
+
+	if (!parse_hex(parse_hex(parse_hex(parse_hex(fields, &bus), &vendor), &product), &version))
+		return false;
+	device->bus = bus;
+	device->vendor = vendor;
+	device->product = product;
+	return true;
+}
+
+/* The codes of one event type, as a bit mask that may go on over further lines. */
+static bool take_mask(struct reader *reader, const char *fields)
+{
+	struct evemu *evemu = reader->state;
+	uint16_t type = 0, first_byte = 0;
+
+	if (!parse_hex(parse_hex(fields, &type), &first_byte) || type > EV_MAX)
+		return false;
+	if (!evemu->mask_seen[type] && (first_byte & AXES_X_AND_Y)) {
+		evemu->has_relative |= type == EV_REL;
+		evemu->has_absolute |= type == EV_ABS;
+		reader->info.device.absolute = evemu->has_absolute && !evemu->has_relative;
+	}
+	evemu->mask_seen[type] = true;
+	return true;
+}
+
+static bool take_description(struct reader *reader, char tag, const char *fields)
+{
+	switch (tag) {
+	case 'N':
+		return take_name(&reader->info.device, fields);
+	case 'I':
+		return take_ids(&reader->info.device, fields);
+	case 'B':
+		return take_mask(reader, fields);
+	case 'P': /* properties */
+	case 'A': /* the range of an axis */
+	case 'L': /* the state of a light */
+	case 'S': /* the state of a switch */
+		return true;
+	default:
+		return false;
+	}
+}
+
+static int evemu_take(struct reader *reader, const struct line *line, struct report *out)
+{
+	const char *text = line_skip_space(line->text);
+	char tag = tag_of(text);
+
+	if (tag == 'E')
+		return take_event(reader, line, line_skip_space(text + 2), out);
+	if (ends_line(text))
+		return 0;
+	if (reader->has_time && (tag == 'N' || tag == 'I'))
+		return reader_fail(reader, _("Split the file there, and read each recording by itself."),
+		                   _("a second recording starts here"));
+	if (tag && !reader->has_time && take_description(reader, tag, line_skip_space(text + 2)))
+		return 0;
+	return reader_fail(reader, _("Remove that line, or put '#' in front of it."),
+	                   _("'%.60s' does not belong here in an evemu file"), text);
+}
+
+static void evemu_finish(struct reader *reader)
+{
+	const struct evemu *evemu = reader->state;
+
+	if (frame_is_open(&evemu->frame))
+		reader_warn(reader, _("the last report is cut off before its SYN_REPORT and was left out"));
+}
+
+static bool evemu_recognises(const struct line *line)
+{
+	const char *text = line_skip_space(line->text);
+	char tag = tag_of(text);
+	struct device device;
+
+	if (tag == 'E')
+		return decimal_is_digit(*line_skip_space(text + 2));
+	if (tag == 'I')
+		return take_ids(&device, text + 2);
+	if (tag == 'N')
+		return line_is_space(text[2]);
+	return strncasecmp(text, "# EVEMU 1.", strlen("# EVEMU 1.")) == 0;
+}
+
+const struct format format_evemu = {
+	.name = "evemu",
+	.description = N_("the output of evemu-record"),
+	.state_size = sizeof(struct evemu),
+	.recognises = evemu_recognises,
+	.take = evemu_take,
+	.finish = evemu_finish,
+};

@@ -1,0 +1,71 @@
+#include "formats/format.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+#define GRAIN_PLACES_MAX 12 /* coarser than the longest recording */
+
+int reader_fail(struct reader *reader, const char *remedy, const char *format, ...)
+{
+	char cause[256];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(cause, sizeof cause, format, args);
+	va_end(args);
+	error_describe(&reader->error, _("%s, line %" PRIu64 ": %s"), reader->lines.name,
+	               reader->lines.number, cause);
+	error_remedy(&reader->error, "%s", remedy);
+	return -EINVAL;
+}
+
+void reader_warn(struct reader *reader, const char *format, ...)
+{
+	struct recording_info *info = &reader->info;
+	char name[96], text[160];
+	va_list args;
+
+	if (info->warning_count == RECORDING_WARNINGS_MAX)
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof text, format, args);
+	va_end(args);
+
+	/* Only the last part of the path, so that the warning itself always fits. */
+	text_escape(name, sizeof name, basename(reader->lines.name));
+	text_format(info->warnings[info->warning_count++], sizeof info->warnings[0], "%s: %s", name,
+	            TEXT_SAFE(text));
+}
+
+static void note_grain(struct reader *reader, int places)
+{
+	places = CLAMP(places, 0, GRAIN_PLACES_MAX);
+	if (reader->has_time && places >= reader->grain_places)
+		return;
+	reader->grain_places = places;
+	reader->info.grain_us = (int64_t)decimal_power(places);
+}
+
+int reader_take_time(struct reader *reader, const struct decimal *time, enum time_unit unit)
+{
+	int64_t time_us, step_us = 0;
+
+	if (!decimal_scale(time, (int)unit, &time_us))
+		return reader_fail(reader, _("Check the unit of the times, or correct that line."),
+		                   _("the time is out of range"));
+	if (reader->has_time)
+		step_us = MAX(time_us - reader->info.last_event_us, 0);
+	if (reader->span_us + step_us > REPORT_SPAN_MAX_US)
+		return reader_fail(reader, _("Check this time and the unit of the times, or split the file."),
+		                   _("the recording spans more than the limit of %d days"),
+		                   (int)(REPORT_SPAN_MAX_US / US_PER_DAY));
+	note_grain(reader, (int)unit - time->places);
+	reader->span_us += step_us;
+	reader->info.last_event_us = time_us;
+	reader->has_time = true;
+	return 0;
+}

@@ -1,0 +1,53 @@
+/* What a file format implements, and the services it gets. Each one has a row in recording.c. */
+#pragma once
+
+#include "formats/decimal.h"
+#include "formats/lines.h"
+#include "formats/recording.h"
+
+/* Decimal places from a unit of time down to microseconds. */
+enum time_unit {
+	TIME_UNIT_MS = 3,
+	TIME_UNIT_S = 6,
+};
+
+struct reader {
+	struct lines lines;
+	struct recording_info info;
+	struct error error;
+	void *state; /* the format's own, zeroed at the start */
+	bool has_time;
+	int64_t span_us;  /* the sum of forward steps */
+	int grain_places; /* info.grain_us is 10 to this power */
+};
+
+struct format {
+	const char *name;
+	const char *description; /* for the list of known formats */
+	size_t state_size;
+
+	/* Whether a file of this format can begin with the line. The lines above it are a title. */
+	bool (*recognises)(const struct line *line);
+
+	/*
+	 * Takes each line, from the recognised one on. Returns 1 with a report in `out`, 0 without, or the
+	 * result of reader_fail(). On an unterminated line a failure only means that it was cut off, and
+	 * gives a warning.
+	 */
+	int (*take)(struct reader *reader, const struct line *line, struct report *out);
+
+	/* Called at the end of the file; may be NULL. */
+	void (*finish)(struct reader *reader);
+};
+
+extern const struct format format_csv;
+extern const struct format format_evemu;
+
+/* Describes a fault in the current line. Returns -EINVAL. */
+int reader_fail(struct reader *reader, const char *remedy, const char *format, ...) PRINTF_LIKE(3);
+
+/* Adds a warning, after the name of the file. */
+void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2);
+
+/* Takes the time of an event whose line is otherwise good, and leaves it in info.last_event_us. */
+int reader_take_time(struct reader *reader, const struct decimal *time, enum time_unit unit);

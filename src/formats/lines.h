@@ -1,0 +1,82 @@
+/* Lines of UTF-8 from a file or a pipe, whatever its encoding and line ends, without copying them. */
+#pragma once
+
+#include <iconv.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/error.h"
+
+#define LINES_LENGTH_MAX 65536 /* bytes of UTF-8, without the line end */
+#define LINES_READ_SIZE 65536
+
+struct line {
+	const char *text; /* terminated, with no other NUL; valid until the next lines_fill() */
+	size_t length;
+	bool unterminated; /* the input stopped before a line end, so this may be cut off */
+};
+
+enum lines_stop {
+	LINES_OPEN,
+	LINES_ENDED,
+	LINES_BINARY,      /* a NUL follows what is buffered */
+	LINES_UNDECODABLE, /* bytes that are not of the file's encoding follow */
+};
+
+struct lines {
+	char name[512];  /* for messages */
+	uint64_t number; /* of the line last given, from 1 */
+	char *buffer;
+	char *next, *end; /* what is buffered and not yet given; every line end in it is a single LF */
+	enum lines_stop stop;
+	bool after_cr;
+	int fd;
+	bool owns_fd;
+	const char *encoding; /* NULL unless the bytes go through `decoder` */
+	iconv_t decoder;
+	char *raw; /* bytes waiting for the decoder */
+	size_t raw_size;
+};
+
+/* Opens `path`, or standard input for "-". Call lines_close() whether or not it succeeds. */
+int lines_open(struct lines *lines, const char *path, struct error *error);
+void lines_close(struct lines *lines);
+
+/*
+ * Waits for more input; call it when lines_next() has nothing. Returns 1 if lines_next() is worth another
+ * try, 0 at the end, or a negative errno.
+ */
+int lines_fill(struct lines *lines, struct error *error);
+
+/* Gives the next buffered line, if there is one. Never waits. Inline because it runs for every event. */
+static inline bool lines_next(struct lines *lines, struct line *line)
+{
+	size_t size = (size_t)(lines->end - lines->next);
+	char *line_end = memchr(lines->next, '\n', MIN(size, LINES_LENGTH_MAX + 1));
+
+	line->unterminated = !line_end;
+	if (!line_end) {
+		if (lines->stop != LINES_ENDED || size == 0 || size > LINES_LENGTH_MAX)
+			return false;
+		line_end = lines->end++;
+	}
+	*line_end = '\0';
+	line->text = lines->next;
+	line->length = (size_t)(line_end - lines->next);
+	lines->next = line_end + 1;
+	lines->number++;
+	return true;
+}
+
+static inline bool line_is_space(char character)
+{
+	return character == ' ' || character == '\t';
+}
+
+static inline const char *line_skip_space(const char *cursor)
+{
+	while (line_is_space(*cursor))
+		cursor++;
+	return cursor;
+}

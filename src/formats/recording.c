@@ -1,0 +1,172 @@
+#include "formats/recording.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "formats/format.h"
+
+/* The comments that describe a device with a full keyboard take under a tenth of this. */
+#define TITLE_LINES_MAX 10000
+
+static const struct format *const formats[] = {
+	&format_evemu,
+	&format_csv,
+};
+
+struct recording {
+	struct reader reader;
+	const struct format *format;
+	struct line line;
+	bool line_waits; /* the recognised line has yet to be taken */
+	int status;      /* 1 while there is more, then 0 or a negative errno for good */
+};
+
+/* What stood above the recognised line. */
+struct title {
+	bool has_text;
+	unsigned int numeric_lines;
+};
+
+static const struct format *find_format(const struct line *line)
+{
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
+		if (formats[i]->recognises(line))
+			return formats[i];
+	}
+	return NULL;
+}
+
+static int refuse_unknown(struct reader *reader, const struct title *title)
+{
+	char known[400] = "";
+
+	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
+		text_append(known, sizeof known, "%s%s", i ? "; " : "", _(formats[i]->description));
+	if (!title->has_text) {
+		error_describe(&reader->error, _("%s is empty"), reader->lines.name);
+		error_remedy(&reader->error,
+		             _("Check that the program that recorded it could read the mouse."));
+		return -ENODATA;
+	}
+	error_describe(&reader->error, _("%s: unknown format: no known header or event up to line %" PRIu64),
+	               reader->lines.name, reader->lines.number);
+	error_remedy(&reader->error, _("The known formats are: %s."), known);
+	return -EINVAL;
+}
+
+static void title_add(struct title *title, const struct line *line)
+{
+	if (*line_skip_space(line->text))
+		title->has_text = true;
+	if (strpbrk(line->text, "0123456789") && strspn(line->text, "0123456789+-.,;\" \t") == line->length)
+		title->numeric_lines++;
+}
+
+static int recognise(struct recording *recording)
+{
+	struct reader *reader = &recording->reader;
+	struct title title = { 0 };
+	int status = 1;
+
+	while (status > 0 && !recording->format && reader->lines.number < TITLE_LINES_MAX) {
+		if (lines_next(&reader->lines, &recording->line)) {
+			recording->format = find_format(&recording->line);
+			title_add(&title, &recording->line);
+		} else {
+			status = lines_fill(&reader->lines, &reader->error);
+		}
+	}
+	if (!recording->format)
+		return status < 0 ? status : refuse_unknown(reader, &title);
+
+	/* One such line may be a date or a resolution; more look like data that is out of place. */
+	if (title.numeric_lines > 1)
+		reader_warn(reader,
+		            _("%u rows of numbers above the header in line %" PRIu64 " were left out"),
+		            title.numeric_lines, reader->lines.number);
+	return 0;
+}
+
+int recording_open(const char *path, struct recording **out, struct error *error)
+{
+	struct recording *recording = mem_alloc(1, sizeof *recording);
+	struct reader *reader = &recording->reader;
+	int status = lines_open(&reader->lines, path, &reader->error);
+
+	if (status == 0)
+		status = recognise(recording);
+	if (status < 0 || !recording->format) {
+		*error = reader->error;
+		recording_close(recording);
+		return status;
+	}
+	reader->state = mem_alloc(1, recording->format->state_size);
+	reader->info.format = recording->format->name;
+	reader->info.grain_us = 1;
+	recording->line_waits = true;
+	recording->status = 1;
+	*out = recording;
+	return 0;
+}
+
+/* Returns the number of reports that the line gave. */
+static size_t take_line(struct recording *recording, struct report *out)
+{
+	struct reader *reader = &recording->reader;
+	int status = recording->format->take(reader, &recording->line, out);
+
+	recording->line_waits = false;
+	if (status >= 0)
+		return (size_t)status;
+	if (recording->line.unterminated)
+		reader_warn(reader, _("the last line (%" PRIu64 ") seems cut off and was left out"),
+		            reader->lines.number);
+	else
+		recording->status = status;
+	return 0;
+}
+
+static void fill(struct recording *recording)
+{
+	struct reader *reader = &recording->reader;
+
+	recording->status = lines_fill(&reader->lines, &reader->error);
+	if (recording->status == 0 && recording->format->finish)
+		recording->format->finish(reader);
+}
+
+ssize_t recording_read(struct recording *recording, struct report *reports, size_t capacity,
+                       struct error *error)
+{
+	size_t count = 0;
+
+	while (count < capacity && recording->status > 0) {
+		if (recording->line_waits || lines_next(&recording->reader.lines, &recording->line))
+			count += take_line(recording, &reports[count]);
+		else if (count == 0)
+			fill(recording);
+		else
+			break;
+	}
+	if (count > 0 || recording->status >= 0)
+		return (ssize_t)count;
+	*error = recording->reader.error;
+	return recording->status;
+}
+
+const struct recording_info *recording_info(const struct recording *recording)
+{
+	return &recording->reader.info;
+}
+
+void recording_close(struct recording *recording)
+{
+	if (!recording)
+		return;
+	lines_close(&recording->reader.lines);
+	free(recording->reader.state);
+	free(recording);
+}

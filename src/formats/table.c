@@ -1,0 +1,312 @@
+#include "formats/table.h"
+
+#include <strings.h>
+
+#include "base/i18n.h"
+
+#define DELIMITERS ",;\t|"
+#define SHOWN_LENGTH_MAX 40
+/* In seconds, digits after this place cannot change the nearest microsecond. */
+#define DECISIVE_PLACES 7
+#define USUAL_EXPONENT_LENGTH 2
+
+enum split {
+	SPLIT_OK,
+	SPLIT_BAD_QUOTE,
+	SPLIT_TOO_WIDE,
+};
+
+static const char *skip_padding(const char *cursor, char delimiter)
+{
+	while (line_is_space(*cursor) && *cursor != delimiter)
+		cursor++;
+	return cursor;
+}
+
+static struct cell cell_between(const char *start, const char *end, bool closed)
+{
+	while (start < end && line_is_space(*start))
+		start++;
+	while (start < end && line_is_space(end[-1]))
+		end--;
+	return (struct cell){ .text = start, .length = (size_t)(end - start), .closed = closed };
+}
+
+/* Returns the delimiter or line end after the cell, or NULL if its quotes are wrong. */
+static const char *split_cell(const char *cursor, char delimiter, struct cell *out)
+{
+	const char *end;
+
+	cursor = skip_padding(cursor, delimiter);
+	if (*cursor != '"') {
+		end = strchrnul(cursor, delimiter);
+		*out = cell_between(cursor, end, *end != '\0');
+		return end;
+	}
+	end = strchr(cursor + 1, '"');
+	while (end && end[1] == '"')
+		end = strchr(end + 2, '"');
+	if (!end)
+		return NULL;
+	*out = cell_between(cursor + 1, end, true);
+	end = skip_padding(end + 1, delimiter);
+	return *end == delimiter || *end == '\0' ? end : NULL;
+}
+
+static enum split split_row(const char *cursor, char delimiter, struct row *row)
+{
+	row->count = row->filled = 0;
+	do {
+		if (row->count == TABLE_COLUMNS_MAX)
+			return SPLIT_TOO_WIDE;
+
+		struct cell *cell = &row->cells[row->count];
+
+		cursor = split_cell(cursor, delimiter, cell);
+		if (!cursor)
+			return SPLIT_BAD_QUOTE;
+		row->count++;
+		if (cell->length)
+			row->filled = row->count;
+	} while (*cursor++);
+	return SPLIT_OK;
+}
+
+static bool cell_is(const struct cell *cell, const char *text)
+{
+	return cell->length == strlen(text) && strncasecmp(cell->text, text, cell->length) == 0;
+}
+
+static bool locate_columns(const struct row *row, struct header *header)
+{
+	for (size_t column = 0; column < header->column_count; column++) {
+		const char *name = header->columns[column].name;
+		size_t matches = 0;
+
+		for (size_t position = 0; position < row->count; position++) {
+			if (cell_is(&row->cells[position], name)) {
+				header->positions[column] = position;
+				matches++;
+			}
+		}
+		if (matches == 0)
+			return false;
+		if (matches > 1)
+			header->repeated = name;
+	}
+	header->count = row->count;
+	header->filled = row->filled;
+	return true;
+}
+
+bool table_find_header(const struct line *line, const struct column *columns, size_t count,
+                       struct header *out)
+{
+	/* NumPy and gnuplot users write the header as a comment. */
+	const char *text = line->text + (strncmp(line->text, "# ", 2) == 0 ? 2 : 0);
+	struct row row;
+
+	for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+		struct header header = { .columns = columns, .column_count = count, .delimiter = *delimiter };
+
+		if (split_row(text, *delimiter, &row) == SPLIT_OK && locate_columns(&row, &header)) {
+			*out = header;
+			return true;
+		}
+	}
+	return false;
+}
+
+int table_start(struct table *table, struct reader *reader, const struct header *header)
+{
+	if (header->repeated)
+		return reader_fail(reader, _("Rename or remove the one that should not be read."),
+		                   _("two columns are called '%s'"), header->repeated);
+	table->header = *header;
+	return 0;
+}
+
+static struct cell wanted_cell(const struct table *table, size_t column)
+{
+	size_t position = table->header.positions[column];
+
+	return position < table->row.count ? table->row.cells[position] : (struct cell){ .text = "" };
+}
+
+static int fail_cell(const struct table *table, struct reader *reader, size_t column, const char *fault,
+                     const char *remedy)
+{
+	struct cell cell = wanted_cell(table, column);
+
+	return reader_fail(reader, remedy, _("'%.*s' in column %s %s"),
+	                   (int)MIN(cell.length, SHOWN_LENGTH_MAX), cell.text,
+	                   table->header.columns[column].name, fault);
+}
+
+/* What a spreadsheet puts in place of a value, such as #N/A, #DIV/0! or #NAME?, must not pass as a comment.
+ */
+static bool is_comment(const struct cell *cell)
+{
+	if (cell->length == 0 || cell->text[0] != '#' || cell_is(cell, "#N/A"))
+		return false;
+	return memchr(cell->text, ' ', cell->length) || !strchr("!?", cell->text[cell->length - 1]);
+}
+
+/* A spreadsheet quotes a comment like any cell, and moves it along with its column. */
+static bool row_is_comment(const struct table *table)
+{
+	const struct row *row = &table->row;
+
+	if (row->count > 0 && is_comment(&row->cells[0]))
+		return true;
+	for (size_t column = 0; column < table->header.column_count; column++) {
+		struct cell cell = wanted_cell(table, column);
+
+		if (is_comment(&cell) && cell.text[1] == ' ')
+			return true;
+	}
+	return false;
+}
+
+static bool is_integer(const struct cell *cell)
+{
+	return cell->length > 0 && strspn(cell->text, "-0123456789") >= cell->length;
+}
+
+/*
+ * Some programs write decimal commas between commas: "3,-1,12,345" under three names. That has one reading
+ * only if a single column can hold a fraction, so every column has to be a known one.
+ */
+static void join_decimal_comma(struct table *table)
+{
+	const struct header *header = &table->header;
+	struct row *row = &table->row;
+	size_t fractional = 0, position = 0;
+
+	for (size_t column = 0; column < header->column_count; column++) {
+		if (header->columns[column].fractional) {
+			position = header->positions[column];
+			fractional++;
+		}
+	}
+	if (header->delimiter != ',' || header->filled != header->column_count || fractional != 1 ||
+	    row->count != header->count + 1)
+		return;
+
+	struct cell *whole = &row->cells[position], *fraction = whole + 1;
+
+	if (!is_integer(whole) || fraction->text != whole->text + whole->length + 1 ||
+	    !decimal_is_digit(*fraction->text))
+		return;
+	whole->length += fraction->length + 1;
+	whole->closed = fraction->closed;
+	row->count--;
+	row->filled--;
+	memmove(fraction, fraction + 1, (row->count - position - 1) * sizeof *fraction);
+}
+
+static bool parse_cell(const struct cell *cell, struct decimal *out)
+{
+	char text[128];
+
+	if (cell->length >= sizeof text)
+		return false;
+	*(char *)mempcpy(text, cell->text, cell->length) = '\0';
+	return decimal_parse(text, out) == text + cell->length;
+}
+
+/* Whether a number at the very end of the input is written as fully as those above it. */
+static bool looks_complete(const struct decimal *number, const struct habit *habit)
+{
+	if (habit->exponent_length)
+		return number->exponent_length >= habit->exponent_length;
+	if (number->exponent_length)
+		return number->exponent_length >= USUAL_EXPONENT_LENGTH;
+	return habit->places > 0 && number->places >= MIN(habit->places, DECISIVE_PLACES);
+}
+
+static int read_number(struct table *table, struct reader *reader, const struct line *line, size_t column,
+                       struct decimal *out)
+{
+	struct cell cell = wanted_cell(table, column);
+	struct habit *habit = &table->habits[column];
+
+	if (cell.length == 0)
+		return reader_fail(reader, _("Fill it in, or remove that line."), _("column %s has no value"),
+		                   table->header.columns[column].name);
+	if (!parse_cell(&cell, out))
+		return fail_cell(table, reader, column, _("is not a number"),
+		                 _("Write it with no unit or thousands separator, or remove that line."));
+	if (out->mark && table->mark && out->mark != table->mark)
+		return fail_cell(table, reader, column,
+		                 _("is ambiguous: the file has both points and commas"),
+		                 _("Save it with one decimal mark and no thousands separator."));
+	if (line->unterminated && !cell.closed && !looks_complete(out, habit))
+		return fail_cell(table, reader, column, _("may be cut off"), "");
+	if (out->mark)
+		table->mark = out->mark;
+	habit->places = MAX(habit->places, out->places);
+	habit->exponent_length = out->exponent_length;
+	return 0;
+}
+
+static int read_numbers(struct table *table, struct reader *reader, const struct line *line,
+                        struct decimal *numbers)
+{
+	if (table->row.count > table->header.count)
+		join_decimal_comma(table);
+	if (table->row.filled > table->header.count)
+		return reader_fail(
+			reader,
+			_("Name every column in the header. With decimal commas, quote the numbers or "
+		          "separate them with semicolons."),
+			_("%zu values under a header of %zu"), table->row.filled, table->header.count);
+	for (size_t column = 0; column < table->header.column_count; column++) {
+		int status = read_number(table, reader, line, column, &numbers[column]);
+
+		if (status < 0)
+			return status;
+	}
+	return 1;
+}
+
+static int read_row(struct table *table, struct reader *reader, const struct line *line,
+                    struct decimal *numbers)
+{
+	switch (split_row(line->text, table->header.delimiter, &table->row)) {
+	case SPLIT_BAD_QUOTE:
+		return reader_fail(reader, _("Close the quote, and keep each row on one line."),
+		                   _("a quoted field does not end at its closing quote"));
+	case SPLIT_TOO_WIDE:
+		return reader_fail(reader, _("Remove the columns that are not needed."),
+		                   _("more than the limit of %d columns"), TABLE_COLUMNS_MAX);
+	case SPLIT_OK:
+		break;
+	}
+	return table->row.filled ? read_numbers(table, reader, line, numbers) : 0;
+}
+
+int table_read(struct table *table, struct reader *reader, const struct line *line, struct decimal *numbers)
+{
+	if (strncmp(line_skip_space(line->text), "# ", 2) == 0)
+		return 0;
+
+	int status = read_row(table, reader, line, numbers);
+
+	return status < 0 && row_is_comment(table) ? 0 : status;
+}
+
+int table_count(const struct table *table, struct reader *reader, const struct decimal *numbers,
+                size_t column, int32_t *out)
+{
+	int64_t value;
+
+	if (!decimal_is_whole(&numbers[column]))
+		return fail_cell(table, reader, column, _("is not a whole number"),
+		                 _("Give the counts that the mouse sent, unscaled."));
+	if (!decimal_scale(&numbers[column], 0, &value) || value < -INT32_MAX || value > INT32_MAX)
+		return fail_cell(table, reader, column, _("is out of range"),
+		                 _("Correct or remove that line."));
+	*out = (int32_t)value;
+	return 0;
+}

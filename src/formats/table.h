@@ -1,0 +1,64 @@
+/* Delimited text as programs and spreadsheets save it: columns found by name, cells read as numbers. */
+#pragma once
+
+#include "formats/format.h"
+
+#define TABLE_COLUMNS_MAX 256
+#define TABLE_WANTED_MAX 8
+
+/* Part of a line, without quotes or padding. */
+struct cell {
+	const char *text;
+	size_t length;
+	bool closed; /* a quote or a delimiter follows, so it is not cut off */
+};
+
+struct row {
+	struct cell cells[TABLE_COLUMNS_MAX];
+	size_t count;
+	size_t filled; /* the count without empty cells at the end */
+};
+
+/* A column that a format reads. */
+struct column {
+	const char *name; /* matched in any letter case */
+	bool fractional;
+};
+
+/* Where the wanted columns are. They are numbered as in the array given to table_find_header(). */
+struct header {
+	const struct column *columns;
+	size_t column_count;
+	size_t positions[TABLE_WANTED_MAX];
+	const char *repeated; /* a wanted name that is there twice, or NULL */
+	size_t count, filled; /* as in struct row */
+	char delimiter;
+};
+
+/* How the numbers of a column have been written, to tell a whole last line from a cut-off one. */
+struct habit {
+	int places;          /* the most so far */
+	int exponent_length; /* in the previous row */
+};
+
+/* Start from all zeros. */
+struct table {
+	struct header header;
+	struct row row;
+	struct habit habits[TABLE_WANTED_MAX];
+	char mark; /* the decimal mark, once one was seen */
+};
+
+/* Whether the line names all of `columns`, with any delimiter. Sets `out` only if it does. */
+bool table_find_header(const struct line *line, const struct column *columns, size_t count,
+                       struct header *out);
+
+/* Reads the rows that follow by this header. Returns 0, or fails if it is ambiguous. */
+int table_start(struct table *table, struct reader *reader, const struct header *header);
+
+/* Reads a number for each wanted column. Returns 1, 0 for a blank row or a comment, or fails. */
+int table_read(struct table *table, struct reader *reader, const struct line *line, struct decimal *numbers);
+
+/* Converts the number of a wanted column to a 32-bit count. Returns 0 or fails. */
+int table_count(const struct table *table, struct reader *reader, const struct decimal *numbers,
+                size_t column, int32_t *out);
