@@ -9,6 +9,7 @@ struct config;
 int config_load(const char *system_path, const char *user_path, struct config **out, struct error *error);
 void config_free(struct config *config);
 
+/* Profiles in the user's file come first, so that they win a match. */
 size_t config_profile_count(const struct config *config);
 const struct profile *config_profile(const struct config *config, size_t index);
 
@@ -26,4 +27,16 @@ const struct profile *config_match(const struct config *config, const struct dev
 int config_save_profile(const char *system_path, const char *user_path, const char *old_name,
                         const struct profile *profile, struct error *error);
 
+/*
+ * The same for an edit of a loaded profile. Writes only the keys in which `after` differs from `before`, so
+ * that what another instance has saved to the same profile meanwhile stays.
+ */
+int config_update_profile(const char *system_path, const char *user_path, const struct profile *before,
+                          const struct profile *after, struct error *error);
+
+/* Deletes a profile, or says where the system's file defines it (-EPERM). */
+int config_remove_profile(const char *system_path, const char *user_path, const char *name,
+                          struct error *error);
+
+/* Deletes the user's section only: a system profile of that name goes back to the system's values. */
 int config_delete_profile(const char *user_path, const char *name, struct error *error);

@@ -40,10 +40,16 @@ const char *profile_key_name(enum profile_key key);
 /* One short line, marked with N_(). */
 const char *profile_key_help(enum profile_key key);
 
+/* Whether the key takes free text, as against a number or an id. */
+bool profile_key_is_text(enum profile_key key);
+
 /* Looks a key up in any letter case. The error suggests the nearest key. */
 int profile_key_find(const char *name, enum profile_key *key, struct error *error);
 
-/* These refuse what could not be saved and read back the same. An empty value unsets the key. */
+/*
+ * These refuse what could not be saved and read back the same, and then change nothing. They trim blanks,
+ * and keep numbers and ids in one spelling, so equal values are equal strings. An empty value unsets the key.
+ */
 int profile_set_name(struct profile *profile, const char *name, struct error *error);
 int profile_set(struct profile *profile, enum profile_key key, const char *value, struct error *error);
 
@@ -56,11 +62,14 @@ double profile_number(const struct profile *profile, enum profile_key key);
 /* The standard thresholds, with the profile's over them. */
 struct thresholds profile_thresholds(const struct profile *profile);
 
-/* A first profile for a detected mouse: name, id, manufacturer, model and connection. Never a guessed DPI. */
+/*
+ * A first profile for a detected mouse: name, id, manufacturer, model, connection, and the serial unless it
+ * looks like a placeholder. Never a guessed DPI.
+ */
 void profile_from_device(struct profile *profile, const struct device *device);
 
 /* A new object of the keys that are set, numbers as numbers, without the name. */
 json_t *profile_to_json(const struct profile *profile);
 
-/* The reverse. Skips keys that it does not know. */
+/* The reverse, from an empty profile. Skips keys that it does not know, and values that they do not allow. */
 void profile_from_json(struct profile *profile, const json_t *object);

@@ -1,0 +1,465 @@
+#include "store/profile.h"
+
+#include <ctype.h>
+#include <linux/input.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+#define DIGITS "0123456789"
+#define POSITIVE_MAX 1e6
+
+enum {
+	NUMBER_SIZE = 64,
+	KEY_SIZE = 64,
+	SERIAL_LENGTH_MIN = 4,
+};
+
+enum value_type {
+	VALUE_TEXT,
+	VALUE_ID,
+	VALUE_POSITIVE,
+	VALUE_THRESHOLD,
+};
+
+struct key_info {
+	const char *name;
+	enum value_type type;
+	const char *help;
+	double min, max;
+};
+
+static const struct key_info keys[PROFILE_THRESHOLDS] = {
+	[PROFILE_ID] = { "id", VALUE_ID, .help = N_("The VID:PID that selects this profile") },
+	[PROFILE_MANUFACTURER] = { "manufacturer", VALUE_TEXT, .help = N_("Who made the mouse") },
+	[PROFILE_MODEL] = { "model", VALUE_TEXT, .help = N_("The model's name") },
+	[PROFILE_SERIAL] = { "serial", VALUE_TEXT,
+	                     .help = N_("If set, only the mouse with this serial matches") },
+	[PROFILE_SWITCH_TYPE] = { "switch_type", VALUE_TEXT, .help = N_("The switches under the buttons") },
+	[PROFILE_FIRMWARE] = { "firmware", VALUE_TEXT, .help = N_("The firmware version") },
+	[PROFILE_CONNECTION] = { "connection", VALUE_TEXT, .help = N_("Cable, receiver or Bluetooth") },
+	[PROFILE_DPI] = { "dpi", VALUE_POSITIVE, N_("The resolution it is set to, in counts per inch"), 0,
+	                  POSITIVE_MAX },
+	[PROFILE_EXPECTED_HZ] = { "expected_hz", VALUE_POSITIVE, N_("The report rate it is set to, in Hz"), 0,
+	                          POSITIVE_MAX },
+	[PROFILE_DEBOUNCE] = { "debounce", VALUE_TEXT, .help = N_("The debounce setting") },
+	[PROFILE_NOTES] = { "notes", VALUE_TEXT, .help = N_("Anything else worth keeping") },
+};
+
+static struct key_info key_info(enum profile_key key)
+{
+	if (key < PROFILE_THRESHOLDS)
+		return keys[key];
+
+	const struct threshold_info *info = threshold_info((enum threshold)(key - PROFILE_THRESHOLDS));
+
+	return (struct key_info){ info->key, VALUE_THRESHOLD, info->help, info->min, info->max };
+}
+
+const char *profile_key_name(enum profile_key key)
+{
+	return key_info(key).name;
+}
+
+const char *profile_key_help(enum profile_key key)
+{
+	return key_info(key).help;
+}
+
+bool profile_key_is_text(enum profile_key key)
+{
+	return key_info(key).type == VALUE_TEXT;
+}
+
+static bool is_numeric(enum profile_key key)
+{
+	return key_info(key).type == VALUE_POSITIVE || key_info(key).type == VALUE_THRESHOLD;
+}
+
+/* Levenshtein's distance. `typed` is shorter than KEY_SIZE. */
+static size_t edit_distance(const char *typed, const char *key)
+{
+	size_t length = strlen(typed), row[KEY_SIZE];
+
+	for (size_t i = 0; i < KEY_SIZE; i++)
+		row[i] = i;
+	for (; *key; key++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t i = 1; i <= length; i++) {
+			size_t replace = diagonal + (tolower((unsigned char)typed[i - 1]) != *key);
+
+			diagonal = row[i];
+			row[i] = MIN(replace, MIN(row[i], row[i - 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+/* NULL if no key is near. Ties go to a key with the same first letter: "dip" is dpi, not id. */
+static const char *nearest_key(const char *typed)
+{
+	const char *nearest = NULL;
+	size_t best = SIZE_MAX;
+
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++) {
+		const char *name = profile_key_name(key);
+		size_t distance = edit_distance(typed, name);
+		size_t score = 2 * distance + (tolower((unsigned char)*typed) != *name);
+		bool near =
+			distance <= (strlen(name) + 3) / 3 || (strlen(typed) > 1 && strcasestr(name, typed));
+
+		if (near && score < best) {
+			best = score;
+			nearest = name;
+		}
+	}
+	return nearest;
+}
+
+int profile_key_find(const char *name, enum profile_key *key, struct error *error)
+{
+	char typed[KEY_SIZE], all[sizeof error->remedy] = "";
+
+	for (enum profile_key each = 0; each < PROFILE_KEY_COUNT; each++) {
+		if (strcasecmp(name, profile_key_name(each)) == 0) {
+			*key = each;
+			return 0;
+		}
+		text_append(all, sizeof all, "%s%s", each ? ", " : "", profile_key_name(each));
+	}
+	TEXT_COPY(typed, name);
+
+	const char *nearest = nearest_key(typed);
+
+	error_describe(error, _("unknown key '%s'"), typed);
+	if (nearest)
+		error_remedy(error, _("Did you mean '%s'?"), nearest);
+	else
+		error_remedy(error, _("The keys are %s."), all);
+	return -EINVAL;
+}
+
+static bool is_printable(uint32_t character)
+{
+	return character != TEXT_INVALID && !text_is_control(character);
+}
+
+/* Copies `text` without the blanks round it, if it fits and is printable. `what` names it in an error. */
+static int take_text(char *out, size_t size, const char *text, const char *what, struct error *error)
+{
+	text += strspn(text, " \t");
+
+	size_t length = strlen(text);
+
+	while (length > 0 && strchr(" \t", text[length - 1]))
+		length--;
+	if (length >= size) {
+		error_describe(error, _("%s is too long: %zu bytes"), what, length);
+		error_remedy(error, _("Shorten it to %zu bytes or fewer."), size - 1);
+		return -EINVAL;
+	}
+	*(char *)mempcpy(out, text, length) = '\0';
+	for (const char *next = out; *next;) {
+		if (!is_printable(text_next(&next))) {
+			error_describe(error, _("%s holds a control character or is not UTF-8: '%s'"), what,
+			               out);
+			error_remedy(error, _("Use one line of plain UTF-8 text, without tabs."));
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+int profile_set_name(struct profile *profile, const char *name, struct error *error)
+{
+	char taken[PROFILE_NAME_SIZE] = "";
+	int status = take_text(taken, sizeof taken, name, _("the profile's name"), error);
+
+	if (status < 0)
+		return status;
+	if (!*taken) {
+		error_describe(error, _("the profile has no name"));
+		error_remedy(error, _("Give it one, such as the mouse's model."));
+		return -EINVAL;
+	}
+	if (strpbrk(taken, "[]")) {
+		error_describe(error, _("the profile's name '%s' holds a square bracket"), taken);
+		error_remedy(error, _("Use round brackets instead."));
+		return -EINVAL;
+	}
+	memcpy(profile->name, taken, sizeof taken);
+	return 0;
+}
+
+static int normalise_id(char value[PROFILE_VALUE_SIZE], struct error *error)
+{
+	uint16_t vendor, product;
+
+	if (!text_to_usb_id(value, &vendor, &product)) {
+		error_describe(error, _("id must be VID:PID, not '%s'"), value);
+		error_remedy(
+			error,
+			_("Write four hex digits each side, as in 1532:0091. 'mousebench list' shows them."));
+		return -EINVAL;
+	}
+	text_format(value, PROFILE_VALUE_SIZE, "%04x:%04x", vendor, product);
+	return 0;
+}
+
+static bool in_range(const struct key_info *info, double number)
+{
+	return number >= info->min && number <= info->max && (info->type != VALUE_POSITIVE || number > 0);
+}
+
+/*
+ * "1,600" and "1.600" are 1600 in one country and 1.6 in the next. Returns the larger reading if the key
+ * allows it, else 0. A point is believed where the decimals look meant, as in 812.345 DPI or 1.125 s.
+ */
+static double thousands_reading(const struct key_info *info, const char *text)
+{
+	text += *text == '+';
+
+	size_t whole = strspn(text, DIGITS);
+	const char *mark = text + whole;
+
+	if (whole < 1 || whole > 3 || *text == '0' || (*mark != ',' && *mark != '.') ||
+	    strspn(mark + 1, DIGITS) != 3 || mark[4])
+		return 0;
+	if (*mark == '.' && (info->type == VALUE_POSITIVE ? whole == 3 : mark[3] != '0'))
+		return 0;
+
+	double thousands = (double)(strtol(text, NULL, 10) * 1000 + strtol(mark + 1, NULL, 10));
+
+	return in_range(info, thousands) ? thousands : 0;
+}
+
+static void spell_number(char *out, size_t size, const struct key_info *info, double number)
+{
+	text_format(out, size, "%.15g", number == 0 ? 0 : number);
+	/* A fourth decimal settles it. */
+	if (thousands_reading(info, out) > 0)
+		text_append(out, size, "0");
+}
+
+static int refuse_number(const struct key_info *info, const char *value, struct error *error)
+{
+	if (info->type == VALUE_POSITIVE)
+		error_describe(error, _("%s must be a number above 0 and up to %.15g, not '%s'"), info->name,
+		               info->max, value);
+	else
+		error_describe(error, _("%s must be a number from %.15g to %.15g, not '%s'"), info->name,
+		               info->min, info->max, value);
+	error_remedy(error, _("Write the number alone, with no unit and no thousands separator."));
+	return -EINVAL;
+}
+
+static int normalise_number(const struct key_info *info, char value[PROFILE_VALUE_SIZE], struct error *error)
+{
+	char pointed[PROFILE_VALUE_SIZE];
+	double number, thousands = thousands_reading(info, value);
+
+	if (thousands > 0) {
+		spell_number(pointed, sizeof pointed, info, thousands / 1000);
+		error_describe(error, _("%s '%s' is ambiguous: the separator may mark thousands or decimals"),
+		               info->name, value);
+		error_remedy(error, _("Write %.0f or %s."), thousands, pointed);
+		return -EINVAL;
+	}
+	TEXT_COPY(pointed, value);
+
+	char *comma = strchr(pointed, ',');
+
+	if (comma)
+		*comma = '.';
+	if (!text_to_double(pointed, &number) || !in_range(info, number))
+		return refuse_number(info, value, error);
+	spell_number(value, PROFILE_VALUE_SIZE, info, number);
+	return 0;
+}
+
+int profile_set(struct profile *profile, enum profile_key key, const char *value, struct error *error)
+{
+	struct key_info info = key_info(key);
+	char taken[PROFILE_VALUE_SIZE] = "";
+	int status = take_text(taken, sizeof taken, value, info.name, error);
+
+	if (status == 0 && *taken && info.type != VALUE_TEXT)
+		status = info.type == VALUE_ID ? normalise_id(taken, error)
+		                               : normalise_number(&info, taken, error);
+	if (status < 0)
+		return status;
+	/* Zeros after the text, so that equal profiles are equal bytes. */
+	memset(profile->values[key], 0, PROFILE_VALUE_SIZE);
+	TEXT_COPY(profile->values[key], taken);
+	return 0;
+}
+
+int profile_assign(struct profile *profile, const char *assignment, struct error *error)
+{
+	const char *equals = strchr(assignment, '=');
+	char name[KEY_SIZE];
+	enum profile_key key;
+
+	if (!equals) {
+		error_describe(error, _("'%s' is not of the form KEY=VALUE"), assignment);
+		error_remedy(error, _("Write it as in dpi=1600, and quote a value that has spaces."));
+		return -EINVAL;
+	}
+	TEXT_FORMAT(name, "%.*s", (int)(equals - assignment), assignment);
+
+	int status = profile_key_find(text_trim(name), &key, error);
+
+	return status < 0 ? status : profile_set(profile, key, equals + 1, error);
+}
+
+double profile_number(const struct profile *profile, enum profile_key key)
+{
+	double number;
+
+	return is_numeric(key) && text_to_double(profile->values[key], &number) ? number : 0;
+}
+
+struct thresholds profile_thresholds(const struct profile *profile)
+{
+	struct thresholds thresholds = thresholds_standard();
+
+	for (enum profile_key key = PROFILE_THRESHOLDS; key < PROFILE_KEY_COUNT; key++)
+		if (*profile->values[key])
+			thresholds.value[key - PROFILE_THRESHOLDS] = profile_number(profile, key);
+	return thresholds;
+}
+
+/* Each run of blanks and unprintable bytes becomes one space between words. Cuts between characters. */
+static void tidy(char *out, size_t size, const char *text)
+{
+	size_t used = 0;
+	bool gap = false;
+
+	while (*text) {
+		const char *start = text;
+		uint32_t character = text_next(&text);
+		size_t length = (size_t)(text - start);
+
+		if (character == ' ' || !is_printable(character)) {
+			gap = used > 0;
+			continue;
+		}
+		if (used + gap + length >= size)
+			break;
+		if (gap)
+			out[used++] = ' ';
+		memcpy(out + used, start, length);
+		used += length;
+		gap = false;
+	}
+	out[used] = '\0';
+}
+
+/* Makers that give every unit the same serial use zeros, one repeated digit, a count or a stock phrase. */
+static bool serial_looks_real(const char *serial)
+{
+	static const char *const stock[] = { "0123456789abcdef",
+		                             "1234567890abcdef",
+		                             "serialnumber",
+		                             "defaultstring",
+		                             "unknown",
+		                             "none",
+		                             "null" };
+	char core[PROFILE_VALUE_SIZE] = "";
+	size_t length = 0;
+
+	for (const char *next = serial; *next;) {
+		uint32_t character = text_next(&next);
+
+		if (!is_printable(character))
+			return false;
+		if (character < 0x80 && isalnum((int)character) && (length || character != '0'))
+			core[length++] = (char)character;
+	}
+	for (size_t i = 0; i < ARRAY_LEN(stock); i++)
+		if (strncasecmp(stock[i], core, length) == 0)
+			return false;
+	return length >= SERIAL_LENGTH_MIN && strspn(core, (char[]){ core[0], '\0' }) < length;
+}
+
+static const char *connection_name(const struct device *device)
+{
+	switch (device->bus) {
+	case BUS_USB:
+		return "USB";
+	case BUS_BLUETOOTH:
+		return "Bluetooth";
+	case BUS_I8042:
+		return "PS/2";
+	case BUS_I2C:
+		return "I2C";
+	case BUS_VIRTUAL:
+		return "virtual";
+	default:
+		return "";
+	}
+}
+
+static void name_after_device(struct profile *profile, const struct device *device)
+{
+	tidy(profile->name, sizeof profile->name, device->name);
+	if (!*profile->name)
+		tidy(profile->name, sizeof profile->name, device->usb.product);
+	if (!*profile->name)
+		TEXT_FORMAT(profile->name, "Mouse %s", profile->values[PROFILE_ID]);
+	for (char *bracket = profile->name; (bracket = strpbrk(bracket, "[]"));)
+		*bracket = *bracket == '[' ? '(' : ')';
+}
+
+void profile_from_device(struct profile *profile, const struct device *device)
+{
+	struct error unused;
+
+	memset(profile, 0, sizeof *profile);
+	TEXT_FORMAT(profile->values[PROFILE_ID], "%04x:%04x", device->vendor, device->product);
+	name_after_device(profile, device);
+	tidy(profile->values[PROFILE_MANUFACTURER], PROFILE_VALUE_SIZE, device->usb.manufacturer);
+	tidy(profile->values[PROFILE_MODEL], PROFILE_VALUE_SIZE,
+	     *device->usb.product ? device->usb.product : device->name);
+	TEXT_COPY(profile->values[PROFILE_CONNECTION], connection_name(device));
+	if (serial_looks_real(device->serial))
+		profile_set(profile, PROFILE_SERIAL, device->serial, &unused);
+}
+
+static json_t *value_to_json(const struct profile *profile, enum profile_key key)
+{
+	double number = profile_number(profile, key);
+
+	if (!is_numeric(key))
+		return json_text(profile->values[key]);
+	return number == floor(number) ? json_integer((json_int_t)number) : json_real(number);
+}
+
+json_t *profile_to_json(const struct profile *profile)
+{
+	json_t *object = json_object();
+
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++)
+		if (*profile->values[key])
+			json_object_set_new(object, profile_key_name(key), value_to_json(profile, key));
+	return object;
+}
+
+void profile_from_json(struct profile *profile, const json_t *object)
+{
+	memset(profile, 0, sizeof *profile);
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++) {
+		struct key_info info = key_info(key);
+		const json_t *value = json_object_get(object, info.name);
+		char number[NUMBER_SIZE] = "";
+		struct error unused;
+
+		if (json_is_number(value))
+			spell_number(number, sizeof number, &info, json_number_value(value));
+		profile_set(profile, key, json_is_string(value) ? json_string_value(value) : number, &unused);
+	}
+}
