@@ -1,0 +1,60 @@
+"""The fixtures of the cli, screen and guest suites. Their classes, in support/, say what each can do."""
+import contextlib
+import os
+
+import pytest
+
+from support.guest import Guest, SharedGuest
+from support.guest_image import Unavailable
+from support.program import Mousebench
+from support.screen import Screens
+
+
+@pytest.fixture
+def mousebench(tmp_path):
+    with contextlib.ExitStack() as cleanup:
+        yield Mousebench(tmp_path, cleanup)
+
+
+@pytest.fixture
+def screen(mousebench):
+    with contextlib.ExitStack() as cleanup:
+        yield Screens(mousebench, cleanup)
+
+
+def boot_or_skip(boot):
+    try:
+        return boot()
+    except Unavailable as reason:
+        message = f"no guest kernel: {reason}"
+    if os.environ.get("CI") == "true":
+        pytest.fail(message, pytrace=False)
+    pytest.skip(message)
+
+
+@pytest.fixture(scope="session")
+def shared_guests():
+    with contextlib.closing(SharedGuest()) as plain, contextlib.closing(SharedGuest(exact=True)) as exact:
+        yield {"plain": plain, "exact": exact}
+
+
+@pytest.fixture
+def guest(shared_guests):
+    """A guest on the host's clock, which is steady enough for 250 reports a second."""
+    return boot_or_skip(shared_guests["plain"].fresh)
+
+
+@pytest.fixture
+def exact_guest(shared_guests):
+    """A guest whose clock counts instructions."""
+    return boot_or_skip(shared_guests["exact"].fresh)
+
+
+@pytest.fixture
+def boot_guest():
+    """boot_guest(devices=["VGA"], programs=["strace"]) gives a Guest for this test alone."""
+    with contextlib.ExitStack() as cleanup:
+        def boot(**options):
+            return cleanup.enter_context(contextlib.closing(boot_or_skip(lambda: Guest(**options))))
+
+        yield boot

@@ -1,0 +1,272 @@
+/* A uinput mouse that plays a script on absolute deadlines, so that a test knows exactly what was sent. */
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <glob.h>
+#include <linux/uinput.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char usage[] =
+	"usage: scripted-mouse [--name TEXT] [--link PATH] [--absolute] [--keys] STEP...\n"
+	"       scripted-mouse --grab NODE wait:MS\n"
+	"  wait:MS     do nothing\n"
+	"  move:HZ:MS  HZ * MS / 1000 reports, evenly spaced, each 3 counts to the right\n"
+	"  click:MS    hold the left button\n"
+	"  wheel:N     turn N notches, 20 ms apart; negative is down\n"
+	"  key:MS      hold the A key; needs --keys\n"
+	"The mouse is 1209:0001. Prints \"ready\" once it exists or is grabbed, and \"N reports\" at the "
+        "end.\n";
+
+#define NS_PER_MS 1000000L
+#define NS_PER_S 1000000000L
+
+enum {
+	MOVE_COUNTS = 3,
+	AXIS_MAX = 32767,
+	NOTCH_MS = 20,
+	HI_RES_PER_NOTCH = 120,
+	/* Above any reader, as an interrupt is. */
+	PRIORITY = 90,
+};
+
+struct mouse {
+	const char *name;
+	const char *link;
+	const char *grab;
+	bool absolute;
+	bool keys;
+	int fd;
+	long deadline_ns;
+	long reports;
+};
+
+#define EVENT(type_, code_, value_) \
+	((struct input_event){ .type = (type_), .code = (code_), .value = (value_) })
+
+static bool failed(const char *what)
+{
+	fprintf(stderr, "scripted-mouse: %s: %s\n", what, strerror(errno));
+	return false;
+}
+
+static bool declare_axis(const struct mouse *mouse, unsigned short code)
+{
+	struct uinput_abs_setup axis = { .code = code, .absinfo.maximum = AXIS_MAX };
+
+	if (!mouse->absolute)
+		return ioctl(mouse->fd, UI_SET_RELBIT, code) == 0;
+	return ioctl(mouse->fd, UI_SET_EVBIT, EV_ABS) == 0 && ioctl(mouse->fd, UI_ABS_SETUP, &axis) == 0;
+}
+
+static bool declare_range(const struct mouse *mouse, unsigned long request, int first, int last)
+{
+	for (int code = first; code <= last; code++)
+		if (ioctl(mouse->fd, request, code) < 0)
+			return false;
+	return true;
+}
+
+static bool declare(const struct mouse *mouse)
+{
+	_Static_assert(REL_X == ABS_X && REL_Y == ABS_Y, "both kinds of axis have the same codes");
+
+	return declare_range(mouse, UI_SET_EVBIT, EV_KEY, EV_REL) &&
+	       declare_range(mouse, UI_SET_KEYBIT, BTN_LEFT, BTN_EXTRA) &&
+	       (!mouse->keys || declare_range(mouse, UI_SET_KEYBIT, KEY_ESC, KEY_SPACE)) &&
+	       ioctl(mouse->fd, UI_SET_RELBIT, REL_WHEEL) == 0 &&
+	       ioctl(mouse->fd, UI_SET_RELBIT, REL_WHEEL_HI_RES) == 0 && declare_axis(mouse, REL_X) &&
+	       declare_axis(mouse, REL_Y);
+}
+
+static bool make_link(const struct mouse *mouse)
+{
+	char input[32], path[128];
+	glob_t found;
+
+	if (ioctl(mouse->fd, UI_GET_SYSNAME(sizeof(input)), input) < 0)
+		return failed("UI_GET_SYSNAME");
+	snprintf(path, sizeof(path), "/sys/class/input/%s/event*", input);
+	if (glob(path, 0, NULL, &found) != 0)
+		return failed(path);
+	snprintf(path, sizeof(path), "/dev/input%s", strrchr(found.gl_pathv[0], '/'));
+	globfree(&found);
+	unlink(mouse->link);
+	return symlink(path, mouse->link) == 0 || failed(mouse->link);
+}
+
+static bool create(struct mouse *mouse)
+{
+	struct uinput_setup setup = { .id = { .bustype = BUS_VIRTUAL, .vendor = 0x1209, .product = 1 } };
+
+	snprintf(setup.name, sizeof(setup.name), "%s", mouse->name);
+	mouse->fd = open("/dev/uinput", O_WRONLY | O_CLOEXEC);
+	if (mouse->fd < 0 || !declare(mouse) || ioctl(mouse->fd, UI_DEV_SETUP, &setup) < 0 ||
+	    ioctl(mouse->fd, UI_DEV_CREATE) < 0)
+		return failed("/dev/uinput");
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = PRIORITY }) < 0)
+		return failed("SCHED_FIFO");
+	return !mouse->link || make_link(mouse);
+}
+
+static bool grab(struct mouse *mouse)
+{
+	mouse->fd = open(mouse->grab, O_RDONLY | O_CLOEXEC);
+	return (mouse->fd >= 0 && ioctl(mouse->fd, EVIOCGRAB, 1) == 0) || failed(mouse->grab);
+}
+
+/* Counts from the last deadline and not from now, so that lateness does not add up. */
+static void advance(struct mouse *mouse, long step_ns)
+{
+	mouse->deadline_ns += step_ns;
+	struct timespec until = { mouse->deadline_ns / NS_PER_S, mouse->deadline_ns % NS_PER_S };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		continue;
+}
+
+static bool report(struct mouse *mouse, const struct input_event *events, size_t count)
+{
+	struct input_event frame[3] = { 0 }; /* A zeroed event is SYN_REPORT. */
+	size_t size = (count + 1) * sizeof(*frame);
+
+	memcpy(frame, events, count * sizeof(*frame));
+	mouse->reports++;
+	return write(mouse->fd, frame, size) == (ssize_t)size || failed("write");
+}
+
+static bool move(struct mouse *mouse, long rate_hz, long duration_ms)
+{
+	long start_ns = mouse->deadline_ns;
+
+	for (long i = 1; i <= rate_hz * duration_ms / 1000; i++) {
+		/* The kernel drops a position that has not changed. */
+		int position = (int)((mouse->reports + 1) * MOVE_COUNTS % AXIS_MAX);
+		struct input_event relative[] = { EVENT(EV_REL, REL_X, MOVE_COUNTS),
+			                          EVENT(EV_REL, REL_Y, 1) };
+		struct input_event absolute[] = { EVENT(EV_ABS, ABS_X, position),
+			                          EVENT(EV_ABS, ABS_Y, position / MOVE_COUNTS) };
+
+		if (!report(mouse, mouse->absolute ? absolute : relative, 2))
+			return false;
+		advance(mouse, start_ns + i * NS_PER_S / rate_hz - mouse->deadline_ns);
+	}
+	return true;
+}
+
+static bool hold(struct mouse *mouse, unsigned short code, long duration_ms)
+{
+	if (!report(mouse, &EVENT(EV_KEY, code, 1), 1))
+		return false;
+	advance(mouse, duration_ms * NS_PER_MS);
+	return report(mouse, &EVENT(EV_KEY, code, 0), 1);
+}
+
+static bool turn(struct mouse *mouse, long notches)
+{
+	int direction = notches < 0 ? -1 : 1;
+	struct input_event events[] = { EVENT(EV_REL, REL_WHEEL, direction),
+		                        EVENT(EV_REL, REL_WHEEL_HI_RES, direction * HI_RES_PER_NOTCH) };
+
+	for (long i = 0; i < labs(notches); i++) {
+		if (!report(mouse, events, 2))
+			return false;
+		advance(mouse, NOTCH_MS * NS_PER_MS);
+	}
+	return true;
+}
+
+/* Whether `step` is `name` followed by exactly `count` numbers, each after a colon. */
+static bool step_is(const char *step, const char *name, long *numbers, int count)
+{
+	if (strncmp(step, name, strlen(name)) != 0)
+		return false;
+	step += strlen(name);
+	for (int i = 0; i < count; i++) {
+		char *end;
+
+		if (*step != ':')
+			return false;
+		numbers[i] = strtol(step + 1, &end, 10);
+		if (end == step + 1)
+			return false;
+		step = end;
+	}
+	return *step == '\0';
+}
+
+static bool play(struct mouse *mouse, const char *step)
+{
+	long numbers[2];
+
+	if (step_is(step, "wait", numbers, 1)) {
+		advance(mouse, numbers[0] * NS_PER_MS);
+		return true;
+	}
+	if (step_is(step, "move", numbers, 2) && numbers[0] > 0)
+		return move(mouse, numbers[0], numbers[1]);
+	if (step_is(step, "click", numbers, 1))
+		return hold(mouse, BTN_LEFT, numbers[0]);
+	if (step_is(step, "wheel", numbers, 1))
+		return turn(mouse, numbers[0]);
+	if (step_is(step, "key", numbers, 1) && mouse->keys)
+		return hold(mouse, KEY_A, numbers[0]);
+	fprintf(stderr, "scripted-mouse: cannot play '%s'\n%s", step, usage);
+	return false;
+}
+
+static bool parse_options(struct mouse *mouse, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "name", required_argument, NULL, 'n' }, { "link", required_argument, NULL, 'l' },
+		{ "grab", required_argument, NULL, 'g' }, { "absolute", no_argument, NULL, 'a' },
+		{ "keys", no_argument, NULL, 'k' },       { 0 },
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == 'n')
+			mouse->name = optarg;
+		else if (option == 'l')
+			mouse->link = optarg;
+		else if (option == 'g')
+			mouse->grab = optarg;
+		else if (option == 'a')
+			mouse->absolute = true;
+		else if (option == 'k')
+			mouse->keys = true;
+		else
+			return false;
+	}
+	return optind < argc;
+}
+
+int main(int argc, char **argv)
+{
+	struct mouse mouse = { .name = "Scripted Mouse" };
+	struct timespec now;
+	bool ok = true;
+
+	if (!parse_options(&mouse, argc, argv)) {
+		fputs(usage, stderr);
+		return 2;
+	}
+	if (!(mouse.grab ? grab(&mouse) : create(&mouse)))
+		return 1;
+	puts("ready");
+	fflush(stdout);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	mouse.deadline_ns = now.tv_sec * NS_PER_S + now.tv_nsec;
+	for (int i = optind; ok && i < argc; i++)
+		ok = play(&mouse, argv[i]);
+	if (mouse.link)
+		unlink(mouse.link);
+	printf("%ld reports\n", mouse.reports);
+	return ok ? 0 : 1;
+}
