@@ -14,6 +14,7 @@ static const struct layout {
 	size_t count;
 } layouts[] = {
 	{ { { "timestamp_s", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
+	{ { { "time_s", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
 	{ { { "time", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
 	{ { { "timestamp_s", true } }, 1 },
 };

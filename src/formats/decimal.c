@@ -1,7 +1,12 @@
 #include "formats/decimal.h"
 
+#include <string.h>
+
 #include "base/macros.h"
 
+#define CELL_LENGTH_MAX 127
+#define GROUP_LENGTH 3
+#define MINUS_SIGN "\xe2\x88\x92"
 #define POWER_MAX 19
 #define DIGITS_FULL UINT64_C(1000000000000000000) /* one more digit might not fit */
 #define EXPONENT_MAX 1000000                      /* beyond what the digits of any line could offset */
@@ -64,6 +69,50 @@ const char *decimal_parse(const char *text, struct decimal *out)
 	if (!has_whole_part && out->places == 0)
 		return NULL;
 	return *cursor == 'e' || *cursor == 'E' ? parse_exponent(cursor + 1, out) : cursor;
+}
+
+/* Removes the separators from "8,738.5" or "8.738,5". Returns false, with `text` spoilt, if it is neither. */
+static bool remove_grouping(char *text)
+{
+	static const char digits[] = "0123456789";
+
+	text += *text == '-';
+
+	size_t leading = strspn(text, digits);
+	char *cursor = text + leading;
+	char separator = *cursor;
+
+	if (leading == 0 || leading > GROUP_LENGTH || !separator || !strchr(",.' ", separator))
+		return false;
+	for (; *cursor == separator; cursor += GROUP_LENGTH) {
+		if (strspn(cursor + 1, digits) != GROUP_LENGTH)
+			return false;
+		memmove(cursor, cursor + 1, strlen(cursor));
+	}
+	return *cursor == '.' || *cursor == ',';
+}
+
+static bool parse_all(const char *text, struct decimal *out)
+{
+	const char *end = decimal_parse(text, out);
+
+	return end && *end == '\0';
+}
+
+bool decimal_parse_cell(const char *text, size_t length, struct decimal *out)
+{
+	char copy[CELL_LENGTH_MAX + 1];
+	char *start = copy;
+
+	if (length > CELL_LENGTH_MAX)
+		return false;
+	memcpy(copy, text, length);
+	copy[length] = '\0';
+	if (strncmp(copy, MINUS_SIGN, strlen(MINUS_SIGN)) == 0) {
+		start += strlen(MINUS_SIGN) - 1;
+		*start = '-';
+	}
+	return parse_all(start, out) || (remove_grouping(start) && parse_all(start, out));
 }
 
 static uint64_t divide_rounding(uint64_t digits, int exponent)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Scaled values stay below this, so that sums and differences of a few cannot overflow. */
@@ -25,6 +26,12 @@ static inline bool decimal_is_digit(char character)
 /* Reads a number with a point or a comma, and perhaps an exponent. Returns its end, or NULL if none is there.
  */
 const char *decimal_parse(const char *text, struct decimal *out);
+
+/*
+ * Reads all `length` bytes as one number. Also takes what a spreadsheet shows: a typographic minus, and
+ * thousands separators if a different decimal mark follows to make their meaning plain.
+ */
+bool decimal_parse_cell(const char *text, size_t length, struct decimal *out);
 
 /* The value times 10^`shift`, to the nearest integer with halves away from zero. False if it is too large. */
 bool decimal_scale(const struct decimal *number, int shift, int64_t *out);

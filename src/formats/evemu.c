@@ -15,6 +15,7 @@ struct evemu {
 	size_t time_length;
 	bool mask_seen[EV_CNT];
 	bool has_relative, has_absolute;
+	bool in_frame; /* events of any kind wait for their SYN_REPORT */
 };
 
 struct event {
@@ -138,6 +139,7 @@ static int take_event(struct reader *reader, const struct line *line, const char
 
 	if (status < 0)
 		return status;
+	evemu->in_frame = event.type != EV_SYN;
 	if (!frame_add(&evemu->frame, reader->info.last_event_us, event.type, event.code, event.value, out))
 		return 0;
 	if ((out->flags & REPORT_ABSOLUTE) && !evemu->has_relative)
@@ -224,7 +226,7 @@ static void evemu_finish(struct reader *reader)
 {
 	const struct evemu *evemu = reader->state;
 
-	if (frame_is_open(&evemu->frame))
+	if (evemu->in_frame || frame_is_open(&evemu->frame))
 		reader_warn(reader, _("the last report is cut off before its SYN_REPORT and was left out"));
 }
 

@@ -11,6 +11,9 @@
 /* The comments that describe a device with a full keyboard take under a tenth of this. */
 #define TITLE_LINES_MAX 10000
 
+/* It closes a recording that was copied out of a bug report. */
+#define MARKDOWN_FENCE "```"
+
 static const struct format *const formats[] = {
 	&format_evemu,
 	&format_csv,
@@ -30,13 +33,15 @@ struct title {
 	unsigned int numeric_lines;
 };
 
-static const struct format *find_format(const struct line *line)
+static bool find_format(const struct line *line, const struct format **out)
 {
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++) {
-		if (formats[i]->recognises(line))
-			return formats[i];
+		if (formats[i]->recognises(line)) {
+			*out = formats[i];
+			return true;
+		}
 	}
-	return NULL;
+	return false;
 }
 
 static int refuse_unknown(struct reader *reader, const struct title *title)
@@ -69,17 +74,18 @@ static int recognise(struct recording *recording)
 {
 	struct reader *reader = &recording->reader;
 	struct title title = { 0 };
+	bool found = false;
 	int status = 1;
 
-	while (status > 0 && !recording->format && reader->lines.number < TITLE_LINES_MAX) {
+	while (status > 0 && !found && reader->lines.number < TITLE_LINES_MAX) {
 		if (lines_next(&reader->lines, &recording->line)) {
-			recording->format = find_format(&recording->line);
+			found = find_format(&recording->line, &recording->format);
 			title_add(&title, &recording->line);
 		} else {
 			status = lines_fill(&reader->lines, &reader->error);
 		}
 	}
-	if (!recording->format)
+	if (!found)
 		return status < 0 ? status : refuse_unknown(reader, &title);
 
 	/* One such line may be a date or a resolution; more look like data that is out of place. */
@@ -96,9 +102,9 @@ int recording_open(const char *path, struct recording **out, struct error *error
 	struct reader *reader = &recording->reader;
 	int status = lines_open(&reader->lines, path, &reader->error);
 
-	if (status == 0)
+	if (status >= 0)
 		status = recognise(recording);
-	if (status < 0 || !recording->format) {
+	if (status < 0) {
 		*error = reader->error;
 		recording_close(recording);
 		return status;
@@ -121,6 +127,8 @@ static size_t take_line(struct recording *recording, struct report *out)
 	recording->line_waits = false;
 	if (status >= 0)
 		return (size_t)status;
+	if (text_starts_with(recording->line.text, MARKDOWN_FENCE))
+		return 0;
 	if (recording->line.unterminated)
 		reader_warn(reader, _("the last line (%" PRIu64 ") seems cut off and was left out"),
 		            reader->lines.number);

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 
 #define DELIMITERS ",;\t|"
+#define NAME_PUNCTUATION " _()[]"
 #define SHOWN_LENGTH_MAX 40
 /* In seconds, digits after this place cannot change the nearest microsecond. */
 #define DECISIVE_PLACES 7
@@ -77,6 +78,19 @@ static bool cell_is(const struct cell *cell, const char *text)
 	return cell->length == strlen(text) && strncasecmp(cell->text, text, cell->length) == 0;
 }
 
+/* "Timestamp (s)" is the name "timestamp_s". */
+static bool cell_names(const struct cell *cell, const char *name)
+{
+	for (size_t i = 0; i < cell->length; i++) {
+		if (strchr(NAME_PUNCTUATION, cell->text[i]))
+			continue;
+		name += strspn(name, NAME_PUNCTUATION);
+		if (strncasecmp(&cell->text[i], name++, 1) != 0)
+			return false;
+	}
+	return *name == '\0';
+}
+
 static bool locate_columns(const struct row *row, struct header *header)
 {
 	for (size_t column = 0; column < header->column_count; column++) {
@@ -84,7 +98,7 @@ static bool locate_columns(const struct row *row, struct header *header)
 		size_t matches = 0;
 
 		for (size_t position = 0; position < row->count; position++) {
-			if (cell_is(&row->cells[position], name)) {
+			if (cell_names(&row->cells[position], name)) {
 				header->positions[column] = position;
 				matches++;
 			}
@@ -205,16 +219,6 @@ static void join_decimal_comma(struct table *table)
 	memmove(fraction, fraction + 1, (row->count - position - 1) * sizeof *fraction);
 }
 
-static bool parse_cell(const struct cell *cell, struct decimal *out)
-{
-	char text[128];
-
-	if (cell->length >= sizeof text)
-		return false;
-	*(char *)mempcpy(text, cell->text, cell->length) = '\0';
-	return decimal_parse(text, out) == text + cell->length;
-}
-
 /* Whether a number at the very end of the input is written as fully as those above it. */
 static bool looks_complete(const struct decimal *number, const struct habit *habit)
 {
@@ -234,9 +238,9 @@ static int read_number(struct table *table, struct reader *reader, const struct 
 	if (cell.length == 0)
 		return reader_fail(reader, _("Fill it in, or remove that line."), _("column %s has no value"),
 		                   table->header.columns[column].name);
-	if (!parse_cell(&cell, out))
+	if (!decimal_parse_cell(cell.text, cell.length, out))
 		return fail_cell(table, reader, column, _("is not a number"),
-		                 _("Write it with no unit or thousands separator, or remove that line."));
+		                 _("Write a plain number with no unit, or remove that line."));
 	if (out->mark && table->mark && out->mark != table->mark)
 		return fail_cell(table, reader, column,
 		                 _("is ambiguous: the file has both points and commas"),

@@ -21,7 +21,7 @@ struct row {
 
 /* A column that a format reads. */
 struct column {
-	const char *name; /* matched in any letter case */
+	const char *name; /* matched in any letter case, ignoring spaces, underscores and brackets */
 	bool fractional;
 };
 
