@@ -25,7 +25,8 @@ MOUSE_PORT = "1"
 QEMU_OPTIONS = ("-accel tcg -machine pc,i8042=off,vmport=off -m 768 -nodefaults -no-user-config -no-reboot "
                 "-display none -nic none -device qemu-xhci -device virtio-serial-pci "
                 "-device virtserialport,chardev=agent -mon monitor,mode=control").split()
-KERNEL_OPTIONS = "console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check cryptomgr.notests mitigations=off"
+KERNEL_OPTIONS = ("console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check cryptomgr.notests "
+                  "mitigations=off MOUSEBENCH_GUEST=1")
 
 
 class Link:
@@ -259,6 +260,8 @@ class Guest:
         Modules and kernel settings stay, so a test that changes them boots a guest of its own.
         """
         self.output(f"kill -{int(signal.SIGKILL)} -1; /init clean")
+        if self._exact and list(self._plugged) == [MOUSE_PORT]:
+            return  # Plugging takes several of the host's seconds there, and those tests use scripted-mouse.
         for port in sorted(self._plugged, reverse=True):
             self.unplug(port)
         self.plug()
