@@ -106,12 +106,16 @@ void ini_edit_remove_section(struct ini_file *file, size_t section)
 	remove_lines(file, first, end);
 }
 
+static bool needs_quotes(const char *value)
+{
+	return *value && (strpbrk(value, ";#") || strstr(value, INI_NO_BREAK_SPACE) ||
+	                  strchr("\"' ", value[0]) || value[strlen(value) - 1] == ' ');
+}
+
 static void spell(char out[SPELT_SIZE], const char *value, bool quoted)
 {
 	size_t length = strnlen(value, INI_LINE_SIZE);
 
-	if (length && (strpbrk(value, ";#") || strchr("\"' ", value[0]) || value[length - 1] == ' '))
-		quoted = true;
 	if (quoted)
 		*out++ = '"';
 	for (size_t i = 0; i < length; i++) {
@@ -123,13 +127,13 @@ static void spell(char out[SPELT_SIZE], const char *value, bool quoted)
 }
 
 /* After the section's last key, and indented like it. */
-static size_t add_key(struct ini_file *file, size_t section, const char *key, bool has_value)
+static size_t add_key(struct ini_file *file, size_t section, const char *key)
 {
 	size_t index = last_key(file, section) + 1;
 	const char *above = file->lines[index - 1].text;
 	char text[INI_LINE_SIZE];
 
-	TEXT_FORMAT(text, "%.*s%s =%s", (int)strspn(above, INI_BLANKS), above, key, has_value ? " " : "");
+	TEXT_FORMAT(text, "%.*s%s =", (int)strspn(above, INI_BLANKS), above, key);
 
 	struct ini_line *line = insert_line(file, index, INI_KEY, text);
 
@@ -144,14 +148,16 @@ void ini_edit_set(struct ini_file *file, size_t section, const char *key, const 
 	size_t index = key_index(file, section, key);
 
 	if (!index)
-		index = add_key(file, section, key, *value != '\0');
+		index = add_key(file, section, key);
 
 	struct ini_line *line = &file->lines[index];
 	struct ini_value old;
 	char spelt[SPELT_SIZE];
 
 	ini_line_value(line, syntax, &old);
-	spell(spelt, value, old.quoted);
+	if (*value && strcmp(line->text + line->value_at - 2, " =") == 0)
+		replace_part(line, line->value_at++, 0, " ");
+	spell(spelt, value, old.quoted || needs_quotes(value));
 	if (old.length == 0 && line->text[line->value_at])
 		text_append(spelt, sizeof spelt, " ");
 	replace_part(line, line->value_at, old.length, spelt);

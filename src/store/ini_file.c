@@ -60,9 +60,19 @@ static char *copy_part(const char *text, size_t length)
 	return memcpy(mem_alloc(length + 1, 1), text, length);
 }
 
+static const char *skip_blanks(const char *text)
+{
+	text += strspn(text, INI_BLANKS);
+	while (text_starts_with(text, INI_NO_BREAK_SPACE)) {
+		text += strlen(INI_NO_BREAK_SPACE);
+		text += strspn(text, INI_BLANKS);
+	}
+	return text;
+}
+
 static bool ends_or_comment(const char *text)
 {
-	return strchr(";#", text[strspn(text, INI_BLANKS)]) != NULL;
+	return strchr(";#", *skip_blanks(text)) != NULL;
 }
 
 static bool has_control(const char *text)
@@ -107,7 +117,7 @@ static void send_piece(struct parser *parser, char *out, size_t size)
 static void send_line(struct parser *parser, char *out, size_t size)
 {
 	struct ini_line *line = &parser->file->lines[parser->lines_begun++];
-	const char *start = line->text + strspn(line->text, INI_BLANKS);
+	const char *start = skip_blanks(line->text);
 
 	if (ends_or_comment(start)) {
 		line->kind = *start ? INI_COMMENT : INI_BLANK;
@@ -145,12 +155,18 @@ static char *read_line(char *out, int size, void *context)
 	return parser->status < 0 ? NULL : out;
 }
 
-static char *undisguised(const char *text)
+static char *key_name(const char *text)
 {
 	char *copy = mem_strdup(text);
 
 	for (char *found = copy; (found = strchr(found, DISGUISED_SEMICOLON));)
 		*found = ';';
+
+	char *end = copy;
+
+	while (*skip_blanks(end))
+		end++;
+	*end = '\0';
 	return copy;
 }
 
@@ -168,14 +184,13 @@ static int take_key(void *context, const char *section, const char *name, const 
 	}
 	if (line->kind != INI_KEY) {
 		line->kind = INI_KEY;
-		line->name = undisguised(name);
+		line->name = key_name(name);
 		parser->value_length = 0;
 	}
 	for (; *value; value++)
 		parser->value_length += *value != FOLD_MARK;
 	/* The value runs to the end of the line, so its length says where it starts. */
-	line->value_at = strlen(line->text) - parser->value_length;
-	line->value_at += strspn(line->text + line->value_at, INI_BLANKS);
+	line->value_at = (size_t)(skip_blanks(strchr(line->text, '\0') - parser->value_length) - line->text);
 	parser->unanswered = false;
 	return 1;
 }
@@ -190,7 +205,7 @@ static int parse_lines(struct ini_file *file, struct error *error)
 	char shown[48];
 	const char *text = file->lines[parser.lines_begun - 1].text;
 
-	TEXT_COPY(shown, text + strspn(text, INI_BLANKS));
+	TEXT_COPY(shown, skip_blanks(text));
 	error_describe(error, _("'%s' is not of the form key = value"), shown);
 	error_remedy(error,
 	             _("Put '=' between the key and its value, on one line, or start the line with ';' "
@@ -295,24 +310,26 @@ static bool read_quoted(const char *start, struct ini_value *value)
 	return *next == *start && ends_or_comment(next + 1);
 }
 
-static bool starts_comment(const char *at, enum ini_syntax syntax)
+static bool starts_comment(const char *at, bool after_blank, enum ini_syntax syntax)
 {
 	if (*at != ';' && *at != '#')
 		return false;
-	return syntax == INI_WORD ||
-	       (strchr(INI_BLANKS, at[-1]) && (*at == ';' || strchr(INI_BLANKS, at[1])));
+	return syntax == INI_WORD || (after_blank && (*at == ';' || !at[1] || skip_blanks(at + 1) > at + 1));
 }
 
 void ini_line_value(const struct ini_line *line, enum ini_syntax syntax, struct ini_value *value)
 {
-	const char *start = line->text + line->value_at;
+	const char *start = line->text + line->value_at, *end = start;
+	bool after_blank = start[-1] != '=' && start[-1] != ':';
 
 	value->quoted = read_quoted(start, value);
 	if (value->quoted)
 		return;
-	value->length = 0;
-	for (size_t i = 0; start[i] && !starts_comment(start + i, syntax); i++)
-		if (!strchr(INI_BLANKS, start[i]))
-			value->length = i + 1;
+	for (const char *next = start; *next && !starts_comment(next, after_blank, syntax);) {
+		end = next + 1;
+		next = skip_blanks(end);
+		after_blank = next > end;
+	}
+	value->length = (size_t)(end - start);
 	TEXT_FORMAT(value->text, "%.*s", (int)value->length, start);
 }

@@ -10,6 +10,7 @@
 #define INI_FILE_BYTES_MAX ((size_t)4 << 20)
 #define INI_LINE_SIZE 4096 /* comment lines may be longer */
 #define INI_BLANKS " \t"
+#define INI_NO_BREAK_SPACE "\xc2\xa0" /* a blank too: text pasted from a web page is full of them */
 
 enum ini_kind {
 	INI_BLANK,

@@ -362,7 +362,7 @@ static void tidy(char *out, size_t size, const char *text)
 /* Makers that give every unit the same serial use zeros, one repeated digit, a count or a stock phrase. */
 static bool serial_looks_real(const char *serial)
 {
-	static const char *const stock[] = { "0123456789abcdef",
+	static const char *const stock[] = { "123456789abcdef",
 		                             "1234567890abcdef",
 		                             "serialnumber",
 		                             "defaultstring",

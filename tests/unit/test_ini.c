@@ -1,0 +1,134 @@
+#include "support/unit.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "store/ini_edit.h"
+
+static struct ini_file parsed(const char *bytes, size_t size)
+{
+	struct ini_file file;
+	struct error error;
+
+	if (ini_file_parse(&file, "x.ini", bytes, size, &error) < 0)
+		fail_msg("%s", error.cause);
+	return file;
+}
+
+static void assert_renders(struct ini_file *file, const char *expected, size_t expected_size)
+{
+	struct error error;
+	char *bytes;
+	size_t size;
+
+	assert_int_equal(ini_edit_render(file, &bytes, &size, &error), 0);
+	assert_int_equal(size, expected_size);
+	assert_memory_equal(bytes, expected, size);
+	free(bytes);
+	ini_file_release(file);
+}
+
+static void assert_value(const char *spelt, enum ini_syntax syntax, const char *expected)
+{
+	char text[INI_LINE_SIZE];
+	struct ini_value value;
+
+	TEXT_FORMAT(text, "[s]\nkey =%s\nnext = 1\n", spelt);
+
+	struct ini_file file = parsed(text, strlen(text));
+
+	assert_int_equal(file.count, 3);
+	assert_string_equal(file.lines[1].name, "key");
+	assert_string_equal(file.lines[2].name, "next");
+	ini_line_value(&file.lines[1], syntax, &value);
+	assert_string_equal(value.text, expected);
+	ini_file_release(&file);
+}
+
+TEST(comments_and_quotes_in_values)
+{
+	assert_value(" 800#c", INI_WORD, "800");
+	assert_value(" unit #3; worn", INI_TEXT, "unit #3; worn");
+	assert_value(" a ;c", INI_TEXT, "a");
+	assert_value(" a # c", INI_TEXT, "a");
+	assert_value(" \"a ; \\\"b\\\\\" ; c", INI_TEXT, "a ; \"b\\");
+	assert_value(" \"C:\\mice\"", INI_TEXT, "C:\\mice");
+	assert_value(" \"Pro\" edition", INI_TEXT, "\"Pro\" edition");
+	assert_value(" 'tis", INI_TEXT, "'tis");
+	assert_value("", INI_TEXT, "");
+}
+
+TEST(a_fold_may_fall_anywhere)
+{
+	char spelt[1024];
+
+	for (int blanks = 0; blanks < 620; blanks++) {
+		TEXT_FORMAT(spelt, "%*s\"a ;  [b] = #\"  ", blanks, "");
+		assert_value(spelt, INI_TEXT, "a ;  [b] = #");
+	}
+}
+
+TEST(every_encoding_is_written_back)
+{
+	static const struct {
+		const char *before, *after;
+		size_t before_size, after_size;
+	} cases[] = {
+		{ "\xff\xfe[\0a\0]\0", "\xff\xfe[\0\xe9\0]\0", 8, 8 },
+		{ "\xfe\xff\0[\0a\0]", "\xfe\xff\0[\0\xe9\0]", 8, 8 },
+		{ "[\0a\0]\0", "[\0\xe9\0]\0", 6, 6 },
+		{ "\0[\0a\0]", "\0[\0\xe9\0]", 6, 6 },
+		{ "[\x80]", "[\xe9]", 3, 3 },
+		{ "[a]\r;\xc3\xa9\xff\r\n\n", "[\xc3\xa9]\r;\xc3\xa9\xff\r\n\n", 11, 12 },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct ini_file file = parsed(cases[i].before, cases[i].before_size);
+
+		ini_edit_rename_section(&file, 0, "\xc3\xa9");
+		assert_renders(&file, cases[i].after, cases[i].after_size);
+	}
+}
+
+TEST(a_code_page_refuses_text_it_would_lose)
+{
+	/* A mouse, which it lacks, and two letters whose bytes in it are also UTF-8. */
+	static const char *const titles[] = { "\xf0\x9f\x90\xad", "\xc3\x83\xc2\xa9" };
+	struct ini_file file = parsed("[\xe9]", 3);
+	struct error error;
+	char *bytes;
+	size_t size;
+
+	for (size_t i = 0; i < ARRAY_LEN(titles); i++) {
+		ini_edit_rename_section(&file, 0, titles[i]);
+		assert_int_equal(ini_edit_render(&file, &bytes, &size, &error), -EILSEQ);
+		assert_contains(error.remedy, "UTF-8");
+	}
+	ini_file_release(&file);
+}
+
+TEST(a_comment_outlasts_an_empty_value)
+{
+	static const char before[] = "[s]\na = ; one\nb = 2 # two\n[t]\nc = 3\n";
+	static const char after[] = "[s]\na = x ; one\nb =  y # two\n[t]\nc = 3\n";
+	struct ini_file file = parsed(before, strlen(before));
+
+	ini_edit_set(&file, 0, "A", "x", INI_TEXT);
+	ini_edit_set(&file, 0, "b", "", INI_TEXT);
+	ini_edit_set(&file, 0, "b", "y", INI_TEXT);
+	ini_edit_unset(&file, 0, "c", INI_TEXT);
+	assert_renders(&file, after, strlen(after));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(comments_and_quotes_in_values),
+		cmocka_unit_test(a_fold_may_fall_anywhere),
+		cmocka_unit_test(every_encoding_is_written_back),
+		cmocka_unit_test(a_code_page_refuses_text_it_would_lose),
+		cmocka_unit_test(a_comment_outlasts_an_empty_value),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
