@@ -27,9 +27,15 @@ struct archive_query {
 
 struct archive;
 
-/* Fails, leaving the file untouched, if it is damaged, is not ours or is from a newer version. */
+/*
+ * Fails, leaving the file untouched, if it is damaged (-EBADMSG), is not ours (-EMEDIUMTYPE) or is from a
+ * newer version (-ENOTSUP). Any call gives -EBUSY after waiting two seconds for a lock.
+ */
 int archive_open(const char *path, enum archive_access access, struct archive **out, struct error *error);
 void archive_close(struct archive *archive);
+
+/* Sets how long each later call may wait for a lock. */
+void archive_set_wait(struct archive *archive, int64_t wait_us);
 
 /*
  * A new array, newest first, of objects with "id", the keys kind, name, started_at, demo and device of
@@ -48,7 +54,10 @@ struct archive_run {
 /* The caller releases both objects. -ENOENT if there is no such run. */
 int archive_load(struct archive *archive, int64_t id, struct archive_run *run, struct error *error);
 
-/* Streams a run's raw reports to `sink`, one chunk in memory at a time. */
+/*
+ * Streams a run's raw reports to `sink`, one chunk in memory at a time. After a failure, such as a damaged
+ * or missing chunk, what `sink` has had is not the whole run.
+ */
 int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
                          struct error *error);
 
@@ -58,6 +67,6 @@ int archive_read_events(struct archive *archive, int64_t id, json_t **events, st
 /* The first run with an id above `after` whose program died before storing a result; 0 if there is none. */
 int archive_next_orphan(struct archive *archive, int64_t after, int64_t *id, struct error *error);
 
-/* Stores the figures of such a run. */
+/* Stores the figures of such a run. One that has figures by now keeps them; a live one gives -EBUSY. */
 int archive_set_result(struct archive *archive, int64_t id, const json_t *result, const json_t *summary,
                        struct error *error);

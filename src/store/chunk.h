@@ -24,3 +24,6 @@ typedef void report_sink(void *context, const struct report *reports, size_t cou
 
 /* Passes the reports to `sink` in order. Returns 0, or -EBADMSG at the first bytes that make no sense. */
 int chunk_decode(const uint8_t *bytes, size_t size, report_sink *sink, void *context);
+
+/* Stored beside a chunk, because most damage to one would still decode. */
+uint32_t chunk_checksum(const uint8_t *bytes, size_t size);

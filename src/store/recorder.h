@@ -25,12 +25,23 @@ struct recorder_state {
 	int64_t id; /* of the run in `path`; 0 until it has one */
 	char path[PATH_MAX];
 	struct error trouble; /* why the place is not the archive */
+	int64_t lost_reports; /* turned away because no disk worked and memory_bytes was reached */
+};
+
+struct recorder_limits {
+	int64_t flush_wait_us, finish_wait_us; /* for a lock */
+	int64_t patience_us;                   /* of failure, before turning to a rescue file */
+	size_t rescue_bytes;                   /* queued, before doing so anyway */
+	size_t memory_bytes;                   /* queued at most */
 };
 
 struct recorder;
 
 /* Copies `about`, and touches no file yet. */
 struct recorder *recorder_new(const char *archive_path, const json_t *about);
+
+/* The limits in force, which may be changed. */
+struct recorder_limits *recorder_limits(struct recorder *recorder);
 
 /* These copy their argument and only queue it. */
 void recorder_add_chunk(struct recorder *recorder, const struct chunk *chunk);
@@ -39,6 +50,9 @@ void recorder_add_event(struct recorder *recorder, const json_t *event);
 /* Commits what is queued, creating the run the first time. Waits only briefly for a lock. */
 void recorder_flush(struct recorder *recorder, struct recorder_state *state);
 
-/* Commits the rest with the figures, waiting a few seconds for a lock, and frees the recorder. */
+/*
+ * Commits the rest with the figures, waiting a few seconds for a lock, and frees the recorder.
+ * RECORDER_MEMORY now means that the rest could not be saved anywhere.
+ */
 void recorder_finish(struct recorder *recorder, const json_t *result, const json_t *summary,
                      struct recorder_state *state);

@@ -1,0 +1,350 @@
+#include "store/archive.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "store/dbfile.h"
+#include "store/live.h"
+#include "store/rescue.h"
+#include "store/rows.h"
+#include "store/search.h"
+
+#define DEFAULT_WAIT_US (2 * US_PER_S)
+
+struct archive {
+	struct db db;
+	int64_t wait_us;
+	bool checkpoint; /* opened for writing, and no damage seen */
+	bool frozen;     /* the connection does not see later changes, so each call makes a new one */
+};
+
+static void sql_matches(sqlite3_context *context, int count, sqlite3_value **values)
+{
+	const char *text = (const char *)sqlite3_value_text(values[0]);
+	const char *words = (const char *)sqlite3_value_text(values[1]);
+
+	(void)count;
+	sqlite3_result_int(context, text && words && search_matches(text, words));
+}
+
+static void add_functions(struct db *db)
+{
+	if (db->status == 0)
+		db_check(db,
+		         sqlite3_create_function(db->sqlite, "matches", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC,
+		                                 NULL, sql_matches, NULL, NULL));
+}
+
+static struct db *start_call(struct archive *archive)
+{
+	struct db *db = &archive->db;
+
+	db_allow_wait(db, archive->wait_us);
+	if (archive->frozen) {
+		dbfile_close(db, false);
+		archive->frozen = dbfile_open_to_read(db, &schema_current) || db->status < 0;
+		add_functions(db);
+	}
+	return db;
+}
+
+static int end_call(struct archive *archive, struct error *error)
+{
+	int status = db_end(&archive->db, error);
+
+	if (status == -EBADMSG)
+		archive->checkpoint = false;
+	return status;
+}
+
+int archive_open(const char *path, enum archive_access access, struct archive **out, struct error *error)
+{
+	struct archive *archive = mem_alloc(1, sizeof *archive);
+
+	TEXT_COPY(archive->db.path, path);
+	archive->wait_us = DEFAULT_WAIT_US;
+	archive->frozen = access == ARCHIVE_READ;
+	start_call(archive);
+	if (access == ARCHIVE_WRITE) {
+		dbfile_open_to_write(&archive->db, &schema_current);
+		add_functions(&archive->db);
+	}
+
+	int status = end_call(archive, error);
+
+	if (status < 0) {
+		archive_close(archive);
+		return status;
+	}
+	if (access == ARCHIVE_WRITE) {
+		archive->checkpoint = true;
+		rescue_merge_all(&archive->db);
+	}
+	*out = archive;
+	return 0;
+}
+
+void archive_close(struct archive *archive)
+{
+	if (archive)
+		dbfile_close(&archive->db, archive->checkpoint);
+	free(archive);
+}
+
+void archive_set_wait(struct archive *archive, int64_t wait_us)
+{
+	archive->wait_us = wait_us;
+}
+
+static void require_run(struct db *db, int64_t id)
+{
+	if (db_run(db, "SELECT 1 FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id))) || db->status < 0)
+		return;
+	db->status = error_set(&db->error, ENOENT, _("there is no run %lld in %s"), (long long)id, db->path);
+	error_remedy(&db->error, _("'mousebench runs' lists them."));
+}
+
+/*
+ * A recorder commits its result and then lets go of its claim. So ask this first, and look for the result
+ * after, in a new snapshot; the other way round, a run that has just ended would pass for a dead one.
+ */
+static bool is_claimed(struct db *db, int64_t id)
+{
+	sqlite3_stmt *query = db_query(db, "SELECT uid FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
+	bool claimed = db_row(db, query) && live_is_claimed(db->path, db_text(query, 0));
+
+	sqlite3_finalize(query);
+	return claimed;
+}
+
+/* Returns whether the column held a summary. */
+static bool add_summary(struct db *db, json_t *entry, sqlite3_stmt *query, int column, int64_t id)
+{
+	if (sqlite3_column_type(query, column) == SQLITE_NULL)
+		return false;
+	json_object_update_missing_new(entry, db_object(db, query, column, id));
+	return true;
+}
+
+static void add_status(struct db *db, json_t *entry)
+{
+	int64_t id = json_integer_value(json_object_get(entry, "id"));
+	bool claimed = is_claimed(db, id);
+	sqlite3_stmt *query = db_query(db, "SELECT summary FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
+
+	if (db_row(db, query) && !add_summary(db, entry, query, 0, id))
+		json_object_set_new(entry, "status", json_string(claimed ? "recording" : "interrupted"));
+	sqlite3_finalize(query);
+}
+
+/* Entries without a summary go into `unfinished` as well. */
+static void read_entries(struct db *db, const struct archive_query *range, const char *words, json_t *entries,
+                         json_t *unfinished)
+{
+	int64_t limit = range->limit ? (int64_t)MIN((uint64_t)range->limit, INT64_MAX) : -1;
+	int64_t offset = (int64_t)MIN((uint64_t)range->offset, INT64_MAX);
+	sqlite3_stmt *query = db_query(db,
+	                               "SELECT id, listing, summary FROM runs WHERE matches(search, ?1) "
+	                               "ORDER BY id DESC LIMIT ?2 OFFSET ?3",
+	                               DB_VALUES(DB_TEXT(words), DB_INT(limit), DB_INT(offset)));
+
+	while (db_row(db, query)) {
+		int64_t id = sqlite3_column_int64(query, 0);
+		json_t *entry = json_object();
+
+		json_object_set_new(entry, "id", json_integer(id));
+		json_object_update_missing_new(entry, db_object(db, query, 1, id));
+		if (!add_summary(db, entry, query, 2, id))
+			json_array_append(unfinished, entry);
+		json_array_append_new(entries, entry);
+	}
+	sqlite3_finalize(query);
+}
+
+/* Hands `array` to the caller if all went well, and releases it if not. */
+static int end_with_array(struct archive *archive, json_t *array, json_t **out, struct error *error)
+{
+	int status = end_call(archive, error);
+
+	if (status == 0)
+		*out = array;
+	else
+		json_decref(array);
+	return status;
+}
+
+int archive_list(struct archive *archive, const struct archive_query *query, json_t **runs, size_t *total,
+                 struct error *error)
+{
+	static const struct archive_query everything = { 0 };
+	struct db *db = start_call(archive);
+	json_t *entries = json_array(), *unfinished = json_array();
+	char *words = search_fold(query && query->text ? query->text : "");
+	int64_t matches = 0;
+
+	db_script(db, "BEGIN");
+	read_entries(db, query ? query : &everything, words, entries, unfinished);
+	if (total)
+		matches = db_run(db, "SELECT count(*) FROM runs WHERE matches(search, ?1)",
+		                 DB_VALUES(DB_TEXT(words)));
+	db_script(db, "COMMIT");
+	for (size_t i = 0; i < json_array_size(unfinished); i++)
+		add_status(db, json_array_get(unfinished, i));
+	if (total && db->status == 0)
+		*total = (size_t)matches;
+	json_decref(unfinished);
+	free(words);
+	return end_with_array(archive, entries, runs, error);
+}
+
+static void read_details(struct db *db, int64_t id, struct archive_run *run)
+{
+	sqlite3_stmt *query =
+		db_query(db, "SELECT about, result FROM details WHERE run = ?1", DB_VALUES(DB_INT(id)));
+
+	if (db_row(db, query)) {
+		run->about = db_object(db, query, 0, id);
+		if (sqlite3_column_type(query, 1) != SQLITE_NULL)
+			run->result = db_object(db, query, 1, id);
+	} else {
+		db_damaged(db, _("the details of run %lld are missing"), (long long)id);
+	}
+	sqlite3_finalize(query);
+}
+
+int archive_load(struct archive *archive, int64_t id, struct archive_run *run, struct error *error)
+{
+	struct db *db = start_call(archive);
+	struct archive_run found = { 0 };
+
+	require_run(db, id);
+
+	bool claimed = is_claimed(db, id);
+
+	read_details(db, id, &found);
+	found.recording = claimed && !found.result;
+	if (db->status == 0) {
+		*run = found;
+	} else {
+		json_decref(found.about);
+		json_decref(found.result);
+	}
+	return end_call(archive, error);
+}
+
+struct tally {
+	report_sink *sink;
+	void *context;
+	int64_t reports;
+};
+
+static void count_and_pass(void *context, const struct report *reports, size_t count)
+{
+	struct tally *tally = context;
+
+	tally->reports += (int64_t)count;
+	tally->sink(tally->context, reports, count);
+}
+
+static bool pass_chunk(sqlite3_stmt *row, report_sink *sink, void *context)
+{
+	const uint8_t *bytes = sqlite3_column_blob(row, 3);
+	size_t size = (size_t)sqlite3_column_bytes(row, 3);
+	struct tally tally = { .sink = sink, .context = context };
+
+	return chunk_checksum(bytes, size) == sqlite3_column_int64(row, 2) &&
+	       chunk_decode(bytes, size, count_and_pass, &tally) == 0 &&
+	       tally.reports == sqlite3_column_int64(row, 1);
+}
+
+/* Returns how many chunks there were before the first gap. */
+static int64_t pass_chunks(struct db *db, int64_t id, report_sink *sink, void *context)
+{
+	sqlite3_stmt *query = db_query(
+		db, "SELECT sequence, reports, checksum, data FROM chunks WHERE run = ?1 ORDER BY sequence",
+		DB_VALUES(DB_INT(id)));
+	int64_t count = 0;
+
+	for (; db_row(db, query) && sqlite3_column_int64(query, 0) == count; count++)
+		if (!pass_chunk(query, sink, context))
+			db_damaged(db, _("chunk %lld of run %lld fails its check"), (long long)count,
+			           (long long)id);
+	sqlite3_finalize(query);
+	return count;
+}
+
+int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
+                         struct error *error)
+{
+	struct db *db = start_call(archive);
+
+	db_script(db, "BEGIN");
+	require_run(db, id);
+
+	int64_t expected = db_run(db, "SELECT chunk_count FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
+	int64_t passed = pass_chunks(db, id, sink, context);
+
+	if (db->status == 0 && passed != expected) {
+		db->status = error_set(&db->error, EBADMSG, _("chunk %lld of run %lld is missing from %s"),
+		                       (long long)passed, (long long)id, db->path);
+		error_remedy(&db->error,
+		             _("If part of the run is in a rescue file, put that beside the archive "
+		               "to have it merged. Otherwise restore a backup."));
+	}
+	return end_call(archive, error);
+}
+
+int archive_read_events(struct archive *archive, int64_t id, json_t **events, struct error *error)
+{
+	struct db *db = start_call(archive);
+	json_t *found = json_array();
+
+	require_run(db, id);
+
+	sqlite3_stmt *query = db_query(db, "SELECT event FROM events WHERE run = ?1 ORDER BY sequence",
+	                               DB_VALUES(DB_INT(id)));
+
+	while (db_row(db, query))
+		json_array_append_new(found, db_object(db, query, 0, id));
+	sqlite3_finalize(query);
+	return end_with_array(archive, found, events, error);
+}
+
+static bool is_unfinished(struct db *db, int64_t id)
+{
+	return db_run(db, "SELECT summary IS NULL FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
+}
+
+int archive_next_orphan(struct archive *archive, int64_t after, int64_t *id, struct error *error)
+{
+	struct db *db = start_call(archive);
+
+	do
+		after = db_run(db, "SELECT min(id) FROM runs WHERE summary IS NULL AND id > ?1",
+		               DB_VALUES(DB_INT(after)));
+	while (after != 0 && (is_claimed(db, after) || !is_unfinished(db, after)));
+	if (db->status == 0)
+		*id = after;
+	return end_call(archive, error);
+}
+
+int archive_set_result(struct archive *archive, int64_t id, const json_t *result, const json_t *summary,
+                       struct error *error)
+{
+	struct db *db = start_call(archive);
+
+	db_script(db, "BEGIN IMMEDIATE");
+	require_run(db, id);
+	if (!is_unfinished(db, id))
+		return end_call(archive, error);
+	if (is_claimed(db, id)) {
+		db->status = error_set(&db->error, EBUSY, _("run %lld in %s is still being recorded"),
+		                       (long long)id, db->path);
+		error_remedy(&db->error, _("Wait for it to end."));
+	}
+	rows_put_result(db, id, result, summary);
+	return end_call(archive, error);
+}

@@ -1,0 +1,14 @@
+/* Rescue files, for store/ only: archives named ARCHIVE.rescue-UID that hold what ARCHIVE could not take. */
+#pragma once
+
+#include "store/db.h"
+
+/* Both name a new rescue file, and return 0 or -errno. The second makes a private directory for it. */
+int rescue_path_beside(char out[PATH_MAX], const char *archive_path, const char *uid);
+int rescue_path_temporary(char out[PATH_MAX], const char *archive_path, const char *uid);
+
+/* Deletes a rescue file and its side files. */
+void rescue_remove(const char *path);
+
+/* Takes in the finished rescue files beside the archive. One that cannot be merged now stays for later. */
+void rescue_merge_all(struct db *archive);
