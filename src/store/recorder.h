@@ -52,7 +52,7 @@ void recorder_flush(struct recorder *recorder, struct recorder_state *state);
 
 /*
  * Commits the rest with the figures, waiting a few seconds for a lock, and frees the recorder.
- * RECORDER_MEMORY now means that the rest could not be saved anywhere.
+ * RECORDER_MEMORY now means that some of the run is lost. A NULL result leaves the run an orphan.
  */
 void recorder_finish(struct recorder *recorder, const json_t *result, const json_t *summary,
                      struct recorder_state *state);
