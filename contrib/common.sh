@@ -76,16 +76,26 @@ need() {
 	apt_install "${missing[@]}"
 }
 
-# configure_in DIRECTORY [OPTION...]: does nothing the second time, since the Makefile keeps itself current.
+present_libraries() {
+	local sign
+	grep -oE 'library:[a-z0-9_.+-]+' "$top/contrib/packages" | while read -r sign; do
+		! is_present "$sign" || echo "$sign"
+	done
+}
+
+# configure_in DIRECTORY [OPTION...]: the Makefile follows the sources by itself, so this acts again only when
+# the options change or a library comes or goes.
 configure_in() {
-	local directory=$top/$1
+	local directory=$top/$1 settings
 	shift
+	settings=$(echo "$top" "$@" && present_libraries)
 	if [[ ! -x $top/configure || ! -e $top/Makefile.in ]]; then
 		(cd "$top" && quietly autoreconf --install) || return
 	fi
-	[[ -e $directory/Makefile ]] && return
+	[[ -e $directory/Makefile && -e $directory/settings && $(<"$directory/settings") == "$settings" ]] && return
 	say "configuring ${directory##*/}/"
-	mkdir -p "$directory" && (cd "$directory" && quietly ../configure "$@")
+	mkdir -p "$directory" && (cd "$directory" && quietly ../configure "$@") || return
+	quietly make -C "$directory" mostlyclean && echo "$settings" >"$directory/settings"
 }
 
 # make_in DIRECTORY [ARGUMENT...]

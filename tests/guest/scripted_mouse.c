@@ -22,7 +22,7 @@ static const char usage[] =
 	"  wheel:N     turn N notches, 20 ms apart; negative is down\n"
 	"  key:MS      hold the A key; needs --keys\n"
 	"The mouse is 1209:0001. Prints \"ready\" once it exists or is grabbed, and \"N reports\" at the "
-        "end.\n";
+	"end.\n";
 
 #define NS_PER_MS 1000000L
 #define NS_PER_S 1000000000L

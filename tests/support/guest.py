@@ -167,7 +167,11 @@ class Guest:
 
     @staticmethod
     def _as_user(command, user):
-        return command if user == "root" else f"cd ~{user} && exec su {user} -c {shlex.quote(command)}"
+        if user == "root":
+            return command
+        # By its path, or the shell would pick busybox's setpriv, which cannot change users.
+        return (f"cd ~{user} && HOME=$PWD exec /bin/setpriv --reuid {user} --regid {user} --init-groups "
+                f"sh -c {shlex.quote(command)}")
 
     def run(self, command, user="root", input=b"", timeout=TIMEOUT_S):
         """Returns a Result, which unpacks as status, stdout, stderr."""

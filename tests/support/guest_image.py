@@ -113,7 +113,7 @@ def write_initramfs(target, kernel, programs):
     files = {"init": TESTS / "guest/init", **tree_files(kernel / "root", kernel / "root")}
     for tree in HOST_TREES:
         files.update(tree_files(tree, "/"))
-    for program in (find_tool("busybox"), *programs):
+    for program in (find_tool("busybox"), find_tool("setpriv"), *programs):
         files.update(program_files(program))
     contents = {name: (0o755, path.read_bytes()) for name, path in files.items()}
     contents.update({name: (0o644, text.encode()) for name, text in TEXT_FILES.items()})
