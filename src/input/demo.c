@@ -1,0 +1,88 @@
+#include "input/demo.h"
+
+#include <linux/input.h>
+#include <math.h>
+
+#include "base/text.h"
+
+/* Circles 7 cm across, 2.6 a second, at 1600 counts an inch: about 0.57 m/s. */
+#define BRISK_COUNTS_PER_S 36000.0
+#define BRISK_TURNS_PER_S 2.6
+#define HAND_LAG_S 0.06
+#define FIRST_REST_S 20
+#define REST_CHANCE 0.015
+
+#define JITTER_PERIODS 0.012
+#define JITTER_MIN_US 2.5
+#define LATE_CHANCE 6e-4
+#define SKIP_CHANCE 1.5e-4
+
+void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us)
+{
+	*demo = (struct demo){ .random = { setup->seed },
+		               .period_us = 1e6 / setup->rate_hz,
+		               .start_us = start_us,
+		               .previous_us = start_us,
+		               .effort = 1 };
+}
+
+void demo_describe(const struct demo_setup *setup, struct device *device)
+{
+	*device = (struct device){ .name = "Demo mouse", .bus = BUS_VIRTUAL, .simulated = true };
+	device->usb.speed_mbps = setup->rate_hz > 1000 ? 480 : 12;
+	device->usb.interval_us = (int)lround(1e6 / setup->rate_hz);
+}
+
+static void choose_effort(struct demo *demo, double now_s)
+{
+	bool rest = now_s > FIRST_REST_S && random_chance(&demo->random, REST_CHANCE);
+
+	demo->wanted_effort = rest ? 0 : random_between(&demo->random, 0.7, 1.35);
+	demo->next_mood_s = now_s + random_between(&demo->random, 0.5, 1.2);
+}
+
+static void move_hand(struct demo *demo)
+{
+	double step_s = demo->period_us / 1e6, now_s = (double)++demo->polls * step_s;
+
+	if (now_s >= demo->next_mood_s)
+		choose_effort(demo, now_s);
+	demo->effort += (demo->wanted_effort - demo->effort) * fmin(1, step_s / HAND_LAG_S);
+	demo->angle = fmod(demo->angle + 2 * M_PI * BRISK_TURNS_PER_S * demo->effort * step_s, 2 * M_PI);
+
+	/* A wrist draws ellipses, wider than they are tall. */
+	double counts =
+		BRISK_COUNTS_PER_S * demo->effort * step_s * (1 + 0.04 * random_normal(&demo->random));
+
+	demo->unsent_x += counts * cos(demo->angle);
+	demo->unsent_y += counts * sin(demo->angle) * 0.8;
+}
+
+static int64_t arrival_us(struct demo *demo)
+{
+	double jitter_us = fmax(JITTER_MIN_US, JITTER_PERIODS * fmin(demo->period_us, 1000));
+	double offset_us = (double)demo->polls * demo->period_us + jitter_us * random_normal(&demo->random);
+
+	if (random_chance(&demo->random, LATE_CHANCE))
+		offset_us += random_between(&demo->random, 0.2, 0.85) * demo->period_us;
+	demo->previous_us = MAX(demo->start_us + llround(offset_us), demo->previous_us + 2);
+	return demo->previous_us;
+}
+
+struct report demo_next(struct demo *demo)
+{
+	/* A skipped poll leaves its motion for the next report, as does a poll with under one count. */
+	do
+		move_hand(demo);
+	while ((fabs(demo->unsent_x) < 1 && fabs(demo->unsent_y) < 1) ||
+	       random_chance(&demo->random, SKIP_CHANCE));
+
+	struct report report = { .time_us = arrival_us(demo),
+		                 .dx = (int32_t)demo->unsent_x,
+		                 .dy = (int32_t)demo->unsent_y,
+		                 .flags = REPORT_MOTION };
+
+	demo->unsent_x -= report.dx;
+	demo->unsent_y -= report.dy;
+	return report;
+}

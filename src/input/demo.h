@@ -1,0 +1,31 @@
+/* A simulated mouse in a simulated hand. The same seed gives the same reports. */
+#pragma once
+
+#include "base/random.h"
+#include "measure/device.h"
+#include "measure/report.h"
+
+#define DEMO_RATE_HZ 8000
+#define DEMO_RATE_MIN_HZ 10
+
+struct demo_setup {
+	uint64_t seed;
+	double rate_hz;
+};
+
+struct demo {
+	struct random random;
+	double period_us;
+	int64_t start_us, previous_us;
+	uint64_t polls;
+	double angle;                 /* of the hand on its circle, in radians */
+	double effort, wanted_effort; /* 1 is brisk circles, 0 is rest */
+	double next_mood_s;           /* when the hand picks another effort */
+	double unsent_x, unsent_y;    /* counts that the sensor has gathered */
+};
+
+void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us);
+void demo_describe(const struct demo_setup *setup, struct device *device);
+
+/* The next report; there always is one. */
+struct report demo_next(struct demo *demo);

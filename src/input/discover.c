@@ -1,0 +1,232 @@
+#include "input/discover.h"
+
+#include <fcntl.h>
+#include <libudev.h>
+#include <linux/input.h>
+#include <linux/major.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "input/usb.h"
+
+static const char *attribute(struct udev_device *device, const char *name)
+{
+	const char *value = udev_device_get_sysattr_value(device, name);
+
+	return value ? value : "";
+}
+
+static uint16_t hex_attribute(struct udev_device *device, const char *name)
+{
+	return (uint16_t)strtoul(attribute(device, name), NULL, 16);
+}
+
+/* sysfs prints a bitmap as hexadecimal words of the reader's `long`, highest first. */
+static bool bitmap_has(const char *bitmap, size_t bit)
+{
+	const size_t word_bits = 8 * sizeof(long);
+	const char *word = bitmap + strlen(bitmap);
+
+	for (size_t skip = bit / word_bits;; skip--) {
+		while (word > bitmap && word[-1] != ' ')
+			word--;
+		if (skip == 0)
+			return strtoul(word, NULL, 16) >> bit % word_bits & 1;
+		if (word-- == bitmap)
+			return false;
+	}
+}
+
+/* By capabilities, since the ID_INPUT_MOUSE property is there only where udevd runs. */
+static bool classify(struct udev_device *input, struct device *device)
+{
+	const char *keys = attribute(input, "capabilities/key");
+	const char *relative = attribute(input, "capabilities/rel");
+	const char *absolute = attribute(input, "capabilities/abs");
+
+	for (size_t key = KEY_ESC; key < BTN_MISC; key++)
+		device->has_keys |= bitmap_has(keys, key);
+	if (!bitmap_has(keys, BTN_LEFT))
+		return false;
+	if (bitmap_has(relative, REL_X) && bitmap_has(relative, REL_Y))
+		return true;
+	device->absolute = true;
+	return bitmap_has(absolute, ABS_X) && bitmap_has(absolute, ABS_Y) &&
+	       !bitmap_has(keys, BTN_TOOL_FINGER) && !bitmap_has(keys, BTN_TOOL_PEN);
+}
+
+static void describe_usb(struct udev_device *input, struct device *device)
+{
+	struct udev_device *interface =
+		udev_device_get_parent_with_subsystem_devtype(input, "usb", "usb_interface");
+
+	/* A Bluetooth mouse also has a USB parent, the adapter, whose endpoints say nothing about the mouse.
+	 */
+	if (device->bus == BUS_USB && interface)
+		usb_describe(&device->usb, udev_device_get_syspath(udev_device_get_parent(interface)),
+		             udev_device_get_syspath(interface));
+}
+
+static bool describe(struct udev_device *event, struct mouse *mouse)
+{
+	struct udev_device *input = udev_device_get_parent_with_subsystem_devtype(event, "input", NULL);
+	struct device *device = &mouse->device;
+
+	*mouse = (struct mouse){ 0 };
+	if (!input || !classify(input, device))
+		return false;
+	TEXT_FORMAT(device->node, "/dev/input/%s", udev_device_get_sysname(event));
+	TEXT_COPY(device->name, attribute(input, "name"));
+	TEXT_COPY(device->serial, attribute(input, "uniq"));
+	device->bus = hex_attribute(input, "id/bustype");
+	device->vendor = hex_attribute(input, "id/vendor");
+	device->product = hex_attribute(input, "id/product");
+	describe_usb(input, device);
+	mouse->access = faccessat(AT_FDCWD, device->node, R_OK, AT_EACCESS) == 0 ? 0 : -errno;
+	return true;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	return strverscmp(((const struct mouse *)left)->device.node,
+	                  ((const struct mouse *)right)->device.node);
+}
+
+struct mice discover_mice(void)
+{
+	struct udev *udev = udev_new();
+	struct udev_enumerate *scan = udev_enumerate_new(udev);
+	struct udev_list_entry *entry;
+	struct mice mice = { 0 };
+	size_t capacity = 0;
+
+	udev_enumerate_add_match_subsystem(scan, "input");
+	udev_enumerate_add_match_sysname(scan, "event*");
+	udev_enumerate_scan_devices(scan);
+	udev_list_entry_foreach(entry, udev_enumerate_get_list_entry(scan)) {
+		struct udev_device *event =
+			udev_device_new_from_syspath(udev, udev_list_entry_get_name(entry));
+
+		mice.items = mem_grow(mice.items, &capacity, mice.count + 1, sizeof *mice.items);
+		if (event && describe(event, &mice.items[mice.count]))
+			mice.count++;
+		udev_device_unref(event);
+	}
+	udev_enumerate_unref(scan);
+	udev_unref(udev);
+	if (mice.count > 1)
+		qsort(mice.items, mice.count, sizeof *mice.items, compare_nodes);
+	return mice;
+}
+
+void discover_release(struct mice *mice)
+{
+	free(mice->items);
+	*mice = (struct mice){ 0 };
+}
+
+static int select_node(const struct mice *mice, const char *path, struct device *device, struct error *error)
+{
+	char node[PATH_MAX];
+	struct stat status;
+	int code = 0;
+
+	if (!realpath(path, node) || stat(node, &status) < 0)
+		code = error_set(error, ENODEV, _("cannot find %s: %s"), path, error_name(errno));
+	else if (!S_ISCHR(status.st_mode) || major(status.st_rdev) != INPUT_MAJOR)
+		code = error_set(error, ENOTTY, _("%s is not a mouse: it is no input event node"), path);
+	if (code < 0) {
+		error_remedy(error,
+		             _("'mousebench list' shows the mice. 'mousebench analyze' reads recordings."));
+		return code;
+	}
+	*device = (struct device){ 0 };
+	TEXT_COPY(device->node, node);
+	for (size_t i = 0; i < mice->count; i++) {
+		if (strcmp(mice->items[i].device.node, node) == 0)
+			*device = mice->items[i].device;
+	}
+	return 0;
+}
+
+static bool matches(const struct device *device, const char *wanted)
+{
+	uint16_t vendor, product;
+
+	if (text_to_usb_id(wanted, &vendor, &product))
+		return device->vendor == vendor && device->product == product;
+	return strcmp(strrchr(device->node, '/') + 1, wanted) == 0 || strcasestr(device->name, wanted);
+}
+
+static int explain_no_match(const struct mice *mice, const char *wanted, struct error *error)
+{
+	if (wanted && mice->count > 0) {
+		error_describe(error, _("no mouse matches '%s'"), wanted);
+		error_remedy(error, _("'mousebench list' shows the mice."));
+	} else {
+		error_describe(error, _("no mouse found"));
+		error_remedy(error,
+		             _("Plug one into this machine: over SSH, the mouse on your own desk is not "
+		               "seen, and a container needs /dev/input and /sys. --demo simulates one."));
+	}
+	return -ENODEV;
+}
+
+int discover_select(const struct mice *mice, const char *wanted, struct device *device, struct error *error)
+{
+	const struct device *match = NULL;
+	char names[512] = "";
+	size_t count = 0;
+
+	for (size_t i = 0; i < mice->count; i++) {
+		const struct device *candidate = &mice->items[i].device;
+
+		if (wanted && !matches(candidate, wanted))
+			continue;
+		match = candidate;
+		text_append(names, sizeof names, "%s%s (%s)", count++ ? ", " : "", match->node, match->name);
+	}
+	if (wanted && strchr(wanted, '/') && (count == 0 || access(wanted, F_OK) == 0))
+		return select_node(mice, wanted, device, error);
+	if (count == 0)
+		return explain_no_match(mice, wanted, error);
+	if (count > 1) {
+		error_describe(error, _("there are several mice: %s"), names);
+		error_remedy(error, _("Choose one with -d, by its node, its VID:PID or a part of its name."));
+		return -ENOTUNIQ;
+	}
+	*device = *match;
+	return 0;
+}
+
+bool discover_same_mouse(const struct device *a, const struct device *b)
+{
+	return a->vendor == b->vendor && a->product == b->product && a->absolute == b->absolute &&
+	       strcmp(a->name, b->name) == 0 && strcmp(a->serial, b->serial) == 0;
+}
+
+int discover_explain(const struct device *device, int code, struct error *error)
+{
+	if (device->name[0])
+		error_describe(error, _("cannot read %s (%s): %s"), device->node, device->name,
+		               error_name(code));
+	else
+		error_describe(error, _("cannot read %s: %s"), device->node, error_name(code));
+	if (code == -EACCES || code == -EPERM)
+		error_remedy(
+			error,
+			_("Run it with sudo, or see 'mousebench doctor' for a rule that grants mice only."));
+	else if (code == -ENOENT)
+		error_remedy(error, _("The kernel has the mouse but /dev lacks its node. Give a container "
+		                      "/dev/input."));
+	else
+		error_remedy(error, _("Plug the mouse in again, and see 'mousebench list'."));
+	return code;
+}

@@ -1,0 +1,34 @@
+/* Finds mice through udev and sysfs, without opening any: an open would wake a suspended one. Blocks. */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "measure/device.h"
+
+struct mouse {
+	struct device device;
+	int access; /* 0 if we may read its node, else a negative errno */
+};
+
+struct mice {
+	struct mouse *items;
+	size_t count;
+};
+
+/* In the order of their nodes. Empty where there is no sysfs. */
+struct mice discover_mice(void);
+void discover_release(struct mice *mice);
+
+/*
+ * Picks by node, symlink, VID:PID or part of the name; with a NULL `wanted`, the only mouse. Gives -ENODEV
+ * for none and -ENOTUNIQ for several. An event node that is not in the list is returned with only its
+ * node filled in, for evdev_open() to judge.
+ */
+int discover_select(const struct mice *mice, const char *wanted, struct device *device, struct error *error);
+
+/* Whether `a` may be `b` after a replug. */
+bool discover_same_mouse(const struct device *a, const struct device *b);
+
+/* Words the failure to open a mouse's node. Returns `code`, a negative errno. */
+int discover_explain(const struct device *device, int code, struct error *error);
