@@ -1,0 +1,170 @@
+#include "report/document.h"
+
+#include <linux/input.h>
+#include <math.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "report/wording.h"
+
+static const char *bus_name(uint16_t bus)
+{
+	static const struct {
+		uint16_t bus;
+		const char *name;
+	} names[] = { { 0, "" },
+		      { BUS_USB, "usb" },
+		      { BUS_BLUETOOTH, "bluetooth" },
+		      { BUS_VIRTUAL, "virtual" },
+		      { BUS_I8042, "ps2" },
+		      { BUS_I2C, "i2c" } };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		if (names[i].bus == bus)
+			return names[i].name;
+	}
+	return "other";
+}
+
+static json_t *usb_json(const struct device_usb *usb)
+{
+	if (usb->speed_mbps <= 0)
+		return json_null();
+	return json_pack("{so sf so so so so so so}", "port", json_text_or_null(usb->port), "speed_mbps",
+	                 usb->speed_mbps, "interval_us",
+	                 usb->interval_us ? json_integer(usb->interval_us) : json_null(), "controller",
+	                 json_text_or_null(usb->controller), "manufacturer",
+	                 json_text_or_null(usb->manufacturer), "product", json_text_or_null(usb->product),
+	                 "firmware", json_text_or_null(usb->firmware), "power_control",
+	                 json_text_or_null(usb->power_control));
+}
+
+json_t *document_device(const struct device *device)
+{
+	json_t *object = json_object();
+	char id[16] = "";
+
+	if (device->vendor || device->product)
+		TEXT_FORMAT(id, "%04x:%04x", device->vendor, device->product);
+	json_put(object, "name", json_text_or_null(device->name));
+	json_put(object, "id", json_text_or_null(id));
+	json_put(object, "node", json_text_or_null(device->node));
+	json_put(object, "serial", json_text_or_null(device->serial));
+	json_put(object, "bus", json_text_or_null(bus_name(device->bus)));
+	json_put(object, "absolute", json_boolean(device->absolute));
+	json_put(object, "usb", usb_json(&device->usb));
+	return object;
+}
+
+static void add_metrics(json_t *figures, json_t *unavailable, const struct result *result)
+{
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const struct metric_info *info = metric_info(metric);
+		const struct figure *figure = &result->figures[metric];
+
+		if (!result->has_section[info->section])
+			continue;
+		if (figure->why) {
+			json_put(figures, info->path, json_null());
+			json_object_set_new(unavailable, info->path, json_string(figure->why));
+		} else {
+			json_put(figures, info->path,
+			         info->whole ? json_integer(llround(figure->value))
+			                     : json_real(figure->value));
+		}
+	}
+}
+
+static json_t *remark_json(const struct remark *remark)
+{
+	const struct remark_info *info = remark_info(remark->code);
+	json_t *values = json_object();
+	char message[WORDING_SIZE];
+
+	for (size_t i = 0; i < REMARK_VALUES_MAX && remark->values[i].name; i++) {
+		const struct remark_value *value = &remark->values[i];
+
+		json_put(values, value->name,
+		         value->text[0] ? json_text(value->text) : json_real_or_null(value->number));
+	}
+	wording_expand(message, info->template, values);
+	return json_pack("{ss so so}", "code", info->code, "message", json_text(message), "values", values);
+}
+
+json_t *document_figures(const struct result *result)
+{
+	json_t *figures = json_pack("{ss ss}", "status", status_term(result->status)->key, "verdict",
+	                            verdict_term(result_verdict(result))->key);
+	json_t *findings = json_array(), *notes = json_array(), *unavailable = json_object();
+
+	add_metrics(figures, unavailable, result);
+	for (size_t i = 0; i < result->remark_count; i++) {
+		const struct remark *remark = &result->remarks[i];
+
+		json_array_append_new(remark_info(remark->code)->is_finding ? findings : notes,
+		                      remark_json(remark));
+	}
+	json_put(figures, "findings", findings);
+	json_put(figures, "notes", notes);
+	json_put(figures, "unavailable", unavailable);
+	return figures;
+}
+
+static void add_windows(json_t *figures, const struct analysis *analysis)
+{
+	const struct rate *rate = analysis_rate(analysis);
+	size_t count = rate_window_count(rate, analysis_end_us(analysis));
+	json_t *rates = json_array(), *broken = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		struct window window = windows_at(&rate->windows, i);
+
+		json_array_append_new(rates, json_integer(llround(window_hz(window))));
+		if (window.marks & WINDOW_BROKEN)
+			json_array_append_new(broken, json_integer((json_int_t)i));
+	}
+	json_put(figures, "rate.windows_hz", rates);
+	json_put(figures, "rate.broken_windows", broken);
+}
+
+json_t *document_analysis(const struct analysis *analysis, const struct result *result)
+{
+	json_t *figures = document_figures(result);
+
+	if (result->has_section[SECTION_RATE])
+		add_windows(figures, analysis);
+	return figures;
+}
+
+static void copy_path(json_t *to, const json_t *from, const char *path)
+{
+	const json_t *value = json_at(from, path);
+
+	if (value)
+		json_put(to, path, json_deep_copy(value));
+}
+
+json_t *document_summary(const json_t *figures)
+{
+	json_t *summary = json_object();
+
+	copy_path(summary, figures, "status");
+	copy_path(summary, figures, "verdict");
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		if (metric_info(metric)->headline)
+			copy_path(summary, figures, metric_info(metric)->path);
+	}
+	return summary;
+}
+
+json_t *document_join(int64_t id, const json_t *about, const json_t *figures)
+{
+	json_t *document =
+		json_pack("{si so}", "schema", DOCUMENT_SCHEMA, "id", id ? json_integer(id) : json_null());
+
+	copy_path(document, figures, "status");
+	copy_path(document, figures, "verdict");
+	json_object_update(document, (json_t *)about);
+	json_object_update(document, (json_t *)figures);
+	return document;
+}

@@ -1,0 +1,27 @@
+/*
+ * A result as JSON. The document is what scripts get, what the archive keeps, and what every other view of
+ * a finished run is made from, so a fresh run and an archived one cannot look different.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "measure/analysis.h"
+#include "measure/device.h"
+
+#define DOCUMENT_SCHEMA 1
+
+/* All of these return a new reference. */
+
+json_t *document_device(const struct device *device);
+
+/* Status, verdict, sections, findings, notes and the reasons for nulls. */
+json_t *document_figures(const struct result *result);
+
+/* The same for an analysis that gave `result`, with its series. */
+json_t *document_analysis(const struct analysis *analysis, const struct result *result);
+
+/* The status, verdict and headline figures, for lists of runs. */
+json_t *document_summary(const json_t *figures);
+
+/* The whole document, from what was known at a run's start and its figures. An id of 0 is "not saved". */
+json_t *document_join(int64_t id, const json_t *about, const json_t *figures);

@@ -1,0 +1,136 @@
+#include "report/prose.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "report/wording.h"
+
+#define NUMBER_END_COLUMN 31
+#define HELP_COLUMN 36
+
+static void write_title(struct layout *layout, const json_t *document)
+{
+	json_int_t id = json_integer_value(json_at(document, "id"));
+	char title[WORDING_SIZE];
+
+	wording_title(title, document);
+	if (id)
+		layout_put(layout, _("Run %lld: "), (long long)id);
+	layout_wrap(layout, "%s", title);
+	if (json_is_true(json_at(document, "demo")))
+		layout_wrap(layout, "%s", _("SIMULATED: these figures describe no real hardware."));
+	layout_wrap(layout, _("%s (status: %s)"), wording_verdict(document), wording_status(document));
+}
+
+static void write_remarks(struct layout *layout, const json_t *remarks, const char *title, const char *bullet)
+{
+	const json_t *remark;
+	size_t i;
+
+	if (json_array_size(remarks) > 0)
+		layout_heading(layout, title);
+	json_array_foreach(remarks, i, remark) {
+		char message[WORDING_SIZE];
+
+		wording_remark(message, remark);
+		layout_put(layout, "  %s ", bullet);
+		layout_wrap(layout, "%s", message);
+	}
+}
+
+static void write_metric(struct layout *layout, const json_t *document, const struct metric_info *info)
+{
+	const char *why = json_string_value(json_object_get(json_at(document, "unavailable"), info->path));
+	double value = json_number_at(document, info->path);
+	char number[WORDING_SHORT_SIZE] = "-";
+
+	if (!json_at(document, info->path))
+		return;
+	if (!isnan(value))
+		TEXT_FORMAT(number, "%.*f", info->decimals, value);
+	layout_put(layout, "  %s", _(info->label));
+	layout_right(layout, NUMBER_END_COLUMN, number);
+	if (!isnan(value))
+		layout_put(layout, " %s", info->unit);
+	layout_tab(layout, HELP_COLUMN);
+	if (isnan(value))
+		layout_wrap(layout, _("not measured: %s"), why && *why ? _(why) : _("no data"));
+	else
+		layout_wrap(layout, "%s", _(info->help));
+}
+
+static void write_section(struct layout *layout, const json_t *document, enum section section)
+{
+	if (!json_at(document, section_info(section)->key))
+		return;
+	layout_heading(layout, _(section_info(section)->label));
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		if (metric_info(metric)->section == section)
+			write_metric(layout, document, metric_info(metric));
+	}
+}
+
+static void write_value(struct layout *layout, const char *label, const json_t *value)
+{
+	char text[WORDING_SIZE] = "";
+
+	if (json_is_string(value))
+		TEXT_COPY(text, json_string_value(value));
+	else if (json_is_number(value))
+		TEXT_FORMAT(text, "%.10g", json_number_value(value));
+	else if (json_is_boolean(value))
+		TEXT_COPY(text, json_is_true(value) ? _("yes") : _("no"));
+	layout_field(layout, label, text);
+}
+
+static void write_conditions(struct layout *layout, const json_t *document)
+{
+	static const struct {
+		const char *label, *path;
+	} fields[] = {
+		{ N_("File"), "source.file" },
+		{ N_("Format"), "source.format" },
+		{ N_("Device"), "device.name" },
+		{ N_("VID:PID"), "device.id" },
+		{ N_("Node"), "device.node" },
+		{ N_("Bus"), "device.bus" },
+		{ N_("USB port"), "device.usb.port" },
+		{ N_("USB speed, Mbit/s"), "device.usb.speed_mbps" },
+		{ N_("USB interval, us"), "device.usb.interval_us" },
+		{ N_("USB controller"), "device.usb.controller" },
+		{ N_("USB power control"), "device.usb.power_control" },
+		{ N_("Host"), "conditions.host" },
+		{ N_("Kernel"), "conditions.kernel" },
+		{ N_("Clock source"), "conditions.clock_source" },
+		{ N_("Grabbed"), "conditions.grabbed" },
+		{ N_("Real-time priority"), "conditions.realtime" },
+		{ N_("Program version"), "conditions.version" },
+		{ N_("Profile"), "profile" },
+	};
+	char started[CLOCK_TEXT_SIZE];
+	const json_t *value;
+	const char *key;
+
+	layout_heading(layout, _("Conditions"));
+	clock_format_local(started, json_text_at(document, "started_at"), true);
+	layout_field(layout, _("Started"), started);
+	for (size_t i = 0; i < ARRAY_LEN(fields); i++)
+		write_value(layout, _(fields[i].label), json_at(document, fields[i].path));
+	json_object_foreach(json_at(document, "settings"), key, value) {
+		if (strcmp(key, "id") != 0)
+			write_value(layout, key, value);
+	}
+}
+
+void prose_write(struct layout *layout, const json_t *document)
+{
+	write_title(layout, document);
+	write_remarks(layout, json_at(document, "findings"), _("Findings"), "!");
+	write_remarks(layout, json_at(document, "notes"), _("Notes"), "-");
+	for (enum section section = 0; section < SECTION_COUNT; section++)
+		write_section(layout, document, section);
+	write_conditions(layout, document);
+}

@@ -1,0 +1,7 @@
+/* A run's document as text for people. */
+#pragma once
+
+#include "base/json.h"
+#include "report/layout.h"
+
+void prose_write(struct layout *layout, const json_t *document);

@@ -1,0 +1,112 @@
+#include "report/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+static void append_value(char out[WORDING_SIZE], const json_t *value)
+{
+	double number = json_number_value(value);
+
+	if (json_is_string(value))
+		text_append(out, WORDING_SIZE, "%s", TEXT_SAFE(json_string_value(value)));
+	else if (json_is_number(value))
+		text_append(out, WORDING_SIZE, "%.*f", fabs(number) >= 100 || number == round(number) ? 0 : 1,
+		            number);
+	else
+		text_append(out, WORDING_SIZE, "?");
+}
+
+void wording_expand(char out[WORDING_SIZE], const char *template, const json_t *values)
+{
+	out[0] = '\0';
+	for (;;) {
+		const char *open = strchr(template, '{');
+		const char *close = open ? strchr(open, '}') : NULL;
+
+		if (!close)
+			break;
+		text_append(out, WORDING_SIZE, "%.*s", (int)(open - template), template);
+		append_value(out, json_object_getn(values, open + 1, (size_t)(close - open - 1)));
+		template = close + 1;
+	}
+	text_append(out, WORDING_SIZE, "%s", template);
+}
+
+void wording_remark(char out[WORDING_SIZE], const json_t *remark)
+{
+	const struct remark_info *info = remark_info_by_code(json_text_at(remark, "code"));
+
+	if (info)
+		wording_expand(out, _(info->template), json_at(remark, "values"));
+	else
+		text_escape(out, WORDING_SIZE, json_text_at(remark, "message"));
+}
+
+const char *wording_status(const json_t *run)
+{
+	const char *key = json_text_at(run, "status");
+
+	for (enum status status = 0; status < STATUS_COUNT; status++) {
+		if (strcmp(status_term(status)->key, key) == 0)
+			return _(status_term(status)->label);
+	}
+	return strcmp(key, "recording") == 0 ? _("recording") : _("unknown");
+}
+
+const char *wording_verdict(const json_t *run)
+{
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+		if (strcmp(verdict_term(verdict)->key, json_text_at(run, "verdict")) == 0)
+			return _(verdict_term(verdict)->label);
+	}
+	return _(verdict_term(VERDICT_INCONCLUSIVE)->label);
+}
+
+void wording_title(char out[WORDING_SIZE], const json_t *run)
+{
+	static const char *const paths[] = { "name", "profile", "device.name", "source.file",
+		                             "conditions.host" };
+
+	out[0] = '\0';
+	for (size_t i = 0; i < ARRAY_LEN(paths) && !out[0]; i++)
+		text_escape(out, WORDING_SIZE, json_text_at(run, paths[i]));
+}
+
+void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
+{
+	double sustained_hz = json_number_at(run, metric_info(METRIC_SUSTAINED_HZ)->path);
+	double stability_pct = json_number_at(run, metric_info(METRIC_STABILITY_PCT)->path);
+
+	out[0] = '\0';
+	if (!isnan(sustained_hz))
+		text_format(out, WORDING_SHORT_SIZE, "%.0f Hz", sustained_hz);
+	if (!isnan(sustained_hz) && !isnan(stability_pct))
+		text_append(out, WORDING_SHORT_SIZE, " %5.1f %%", stability_pct);
+}
+
+void wording_link(char out[WORDING_SHORT_SIZE], const json_t *device)
+{
+	double speed_mbps = json_number_at(device, "usb.speed_mbps");
+	double interval_us = json_number_at(device, "usb.interval_us");
+
+	out[0] = '\0';
+	if (!isnan(speed_mbps))
+		text_format(out, WORDING_SHORT_SIZE, "%gM", speed_mbps);
+	if (interval_us >= 1000)
+		text_append(out, WORDING_SHORT_SIZE, " %gms", interval_us / 1000);
+	else if (interval_us > 0)
+		text_append(out, WORDING_SHORT_SIZE, " %gus", interval_us);
+}
+
+const char *wording_standing(const json_t *run)
+{
+	const char *verdict = json_text_at(run, "verdict");
+
+	if (strcmp(json_text_at(run, "status"), status_term(STATUS_OK)->key) != 0 ||
+	    strcmp(verdict, verdict_term(VERDICT_NO_PATTERN)->key) == 0)
+		return wording_status(run);
+	return strcmp(verdict, verdict_term(VERDICT_RETEST)->key) == 0 ? _("retest") : _("inconclusive");
+}
