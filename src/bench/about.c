@@ -1,0 +1,67 @@
+#include "bench/about.h"
+
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "report/document.h"
+
+json_t *about_new(const char *kind, const char *name, const struct device *device,
+                  const struct profile *profile)
+{
+	json_t *about = json_object();
+
+	json_put(about, "demo", json_boolean(device && device->simulated));
+	json_put(about, "kind", json_string(kind));
+	json_put(about, "name", json_text_or_null(name ? name : ""));
+	json_put(about, "started_at", json_null());
+	json_put(about, "device", device ? document_device(device) : json_null());
+	json_put(about, "profile", json_text_or_null(profile ? profile->name : ""));
+	json_put(about, "settings", profile ? profile_to_json(profile) : json_object());
+	json_put(about, "conditions.version", json_string(PACKAGE_VERSION));
+	return about;
+}
+
+void about_add_host(json_t *about)
+{
+	char now[CLOCK_TEXT_SIZE], clock_source[32];
+	struct utsname host;
+
+	clock_format_utc(now, clock_wall_us());
+	json_put(about, "started_at", json_string(now));
+	if (uname(&host) == 0) {
+		json_put(about, "conditions.host", json_text(host.nodename));
+		json_put(about, "conditions.kernel", json_text(host.release));
+	}
+	files_read_line(clock_source, sizeof clock_source,
+	                "/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	json_put(about, "conditions.clock_source", json_text_or_null(clock_source));
+}
+
+void about_add_source(json_t *about, const char *path, const struct recording_info *info)
+{
+	json_put(about, "device", document_device(&info->device));
+	json_put(about, "source.file", json_text(path));
+	json_put(about, "source.format", json_string(info->format));
+	json_put(about, "source.grain_us", json_integer(info->grain_us));
+}
+
+static struct analysis_setup setup_for(const struct profile *profile, double interval_us)
+{
+	return (struct analysis_setup){ .thresholds = profile_thresholds(profile),
+		                        .expected_hz = profile_number(profile, PROFILE_EXPECTED_HZ),
+		                        .requested_hz = interval_us > 0 ? 1e6 / interval_us : 0 };
+}
+
+struct analysis_setup about_setup(const json_t *about)
+{
+	struct profile profile;
+
+	profile_from_json(&profile, json_at(about, "settings"));
+	return setup_for(&profile, json_number_at(about, "device.usb.interval_us"));
+}
+
+struct analysis_setup about_live_setup(const struct device *device, const struct profile *profile)
+{
+	return setup_for(profile, device->usb.interval_us);
+}

@@ -1,0 +1,21 @@
+/* What is recorded about a run besides its figures: enough to analyse its raw reports again. */
+#pragma once
+
+#include "formats/recording.h"
+#include "measure/analysis.h"
+#include "store/profile.h"
+
+/* Kind, name, device and settings, in a new object. `name`, `device` and `profile` may be NULL. */
+json_t *about_new(const char *kind, const char *name, const struct device *device,
+                  const struct profile *profile);
+
+/* Adds the time and the host's conditions. Reads sysfs, so not for the loop. */
+void about_add_host(json_t *about);
+
+void about_add_source(json_t *about, const char *path, const struct recording_info *info);
+
+/* How a run with this record is analysed. */
+struct analysis_setup about_setup(const json_t *about);
+
+/* The same for reports that are watched and not recorded. */
+struct analysis_setup about_live_setup(const struct device *device, const struct profile *profile);

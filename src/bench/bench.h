@@ -1,0 +1,21 @@
+/* The loop with its workers: what every measurement runs on. */
+#pragma once
+
+#include "bench/worker.h"
+
+struct bench {
+	struct loop *loop;
+	struct worker *disk; /* the archive and the INI file */
+	struct worker
+		*devices; /* opening, grabbing and sysfs, which must not queue behind a locked archive */
+	bool realtime;    /* the loop has real-time priority */
+};
+
+int bench_open(struct bench *bench, enum loop_clock clock, struct error *error);
+
+/* Waits until both workers are idle, running the callbacks of their jobs. */
+void bench_settle(struct bench *bench);
+void bench_close(struct bench *bench);
+
+/* Asks for real-time priority for the calling thread alone, and goes on without it if refused. */
+void bench_ask_realtime(struct bench *bench);

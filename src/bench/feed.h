@@ -1,0 +1,56 @@
+/* A source of reports on the loop: a real mouse, the demo mouse or a recording played in real time. */
+#pragma once
+
+#include "bench/bench.h"
+#include "formats/recording.h"
+#include "input/demo.h"
+#include "input/evdev.h"
+
+struct feed;
+
+struct feed_ops {
+	/* Delivers everything up to now. */
+	void (*drain)(struct feed *feed);
+	/* The present on the clock of the reports; NULL if that is the loop's. */
+	int64_t (*now_us)(const struct feed *feed);
+	void (*close)(struct feed *feed);
+};
+
+/*
+ * A feed that ends delivers REPORT_UNPLUG or REPORT_STOP last. `deliver` must not close the feed; a timer
+ * or a job's callback may.
+ */
+struct feed {
+	const struct feed_ops *ops;
+	struct bench *bench;
+	struct device device;
+	struct evdev *evdev;                    /* NULL unless the mouse is real */
+	const struct recording_info *recording; /* NULL unless it is a recording */
+	const char *recording_path;
+	struct error failure; /* why a recording ended early; the cause is empty if it did not */
+	bool ended;
+	void (*deliver)(void *context, const struct report *reports, size_t count);
+	void *context;
+};
+
+/* These take over `evdev` and `recording`. Set `deliver` before the loop's next turn. A recording starts to
+ * play when it is first drained. */
+struct feed *feed_evdev(struct bench *bench, struct evdev *evdev, const struct device *device);
+struct feed *feed_demo(struct bench *bench, const struct demo_setup *setup);
+struct feed *feed_replay(struct bench *bench, struct recording *recording, const char *path);
+
+static inline void feed_drain(struct feed *feed)
+{
+	feed->ops->drain(feed);
+}
+
+static inline int64_t feed_now_us(const struct feed *feed)
+{
+	return feed->ops->now_us ? feed->ops->now_us(feed) : loop_now_us(feed->bench->loop);
+}
+
+static inline void feed_close(struct feed *feed)
+{
+	if (feed)
+		feed->ops->close(feed);
+}

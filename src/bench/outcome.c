@@ -1,0 +1,39 @@
+#include "bench/outcome.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "report/document.h"
+
+void outcome_settle(struct outcome *outcome, struct journal *journal, const json_t *about, json_t *figures)
+{
+	outcome->recorded = journal_finish(journal, figures, &outcome->saved);
+
+	bool archived = outcome->recorded && outcome->saved.place == RECORDER_ARCHIVE;
+
+	outcome->document = document_join(archived ? outcome->saved.id : 0, about, figures);
+	json_decref(figures);
+}
+
+void outcome_describe_saving(const struct outcome *outcome, char *out, size_t size)
+{
+	const struct recorder_state *saved = &outcome->saved;
+
+	out[0] = '\0';
+	if (!outcome->recorded)
+		return;
+	switch (saved->place) {
+	case RECORDER_ARCHIVE:
+		text_format(out, size, _("Saved as run %lld."), (long long)saved->id);
+		break;
+	case RECORDER_RESCUE:
+		text_format(
+			out, size,
+			_("Not in the archive: %s. %s The run is safe as run %lld of %s, which --db opens."),
+			saved->trouble.cause, saved->trouble.remedy, (long long)saved->id,
+			TEXT_SAFE(saved->path));
+		break;
+	case RECORDER_MEMORY:
+		text_format(out, size, _("NOT SAVED: %s. %s"), saved->trouble.cause, saved->trouble.remedy);
+		break;
+	}
+}

@@ -1,0 +1,17 @@
+/* How a run of any kind ended. */
+#pragma once
+
+#include "bench/journal.h"
+
+struct outcome {
+	json_t *document; /* NULL if the run could not start, and `error` says why */
+	struct error error;
+	bool recorded; /* `saved` is valid */
+	struct recorder_state saved;
+};
+
+/* On the disk worker: stores `figures`, which it takes over, and makes the document. */
+void outcome_settle(struct outcome *outcome, struct journal *journal, const json_t *about, json_t *figures);
+
+/* Where the run's data went, in a sentence or two; empty if it was not to be saved. */
+void outcome_describe_saving(const struct outcome *outcome, char *out, size_t size);

@@ -1,0 +1,73 @@
+#include "bench/request.h"
+
+#include "base/i18n.h"
+
+int request_load_config(const struct request *request, struct config **config, struct error *error)
+{
+	return config_load(request->system_config_path, request->config_path, config, error);
+}
+
+int request_find_profile(const struct request *request, const struct config *config, const char *name,
+                         const struct profile **profile, struct error *error)
+{
+	*profile = config_find(config, name);
+	if (*profile)
+		return 0;
+	error_describe(error, _("there is no profile '%s' in %s"), name, request->config_path);
+	error_remedy(error, _("'mousebench profile list' shows the profiles."));
+	return -ENOENT;
+}
+
+int request_save_profile(const struct request *request, const struct profile *before,
+                         const struct profile *after, struct error *error)
+{
+	if (before)
+		return config_update_profile(request->system_config_path, request->config_path, before, after,
+		                             error);
+	return config_save_profile(request->system_config_path, request->config_path, NULL, after, error);
+}
+
+const struct profile *request_stored_profile(const struct request *request, const struct config *config,
+                                             const struct device *device)
+{
+	if (request->profile)
+		return config_find(config, request->profile);
+	if (device && device->simulated)
+		return config_find(config, device->name);
+	return device ? config_match(config, device) : NULL;
+}
+
+int request_profile(const struct request *request, const struct config *config, const struct device *device,
+                    struct profile *profile, struct error *error)
+{
+	const struct profile *stored = request_stored_profile(request, config, device);
+	int status = 0;
+
+	*profile = stored ? *stored : (struct profile){ 0 };
+	if (request->profile)
+		status = request_find_profile(request, config, request->profile, &stored, error);
+	for (size_t i = 0; i < request->setting_count && status == 0; i++)
+		status = profile_assign(profile, request->settings[i], error);
+	return status;
+}
+
+struct demo_setup request_demo(const struct request *request, const struct profile *profile)
+{
+	double rate_hz = request->demo_rate_hz > 0 ? request->demo_rate_hz
+	                                           : profile_number(profile, PROFILE_EXPECTED_HZ);
+
+	return (struct demo_setup){ .seed = request->demo_seed,
+		                    .rate_hz = rate_hz > 0 ? CLAMP(rate_hz, DEMO_RATE_MIN_HZ, DEMO_RATE_HZ)
+		                                           : DEMO_RATE_HZ };
+}
+
+struct run_setup request_run(const struct request *request, const struct profile *profile)
+{
+	return (struct run_setup){ .duration_us =
+		                           request->duration_us ? request->duration_us : REQUEST_DURATION_US,
+		                   .wait_us = request->wait_us,
+		                   .grab = request->grab,
+		                   .archive_path = request->save ? request->archive_path : NULL,
+		                   .name = request->name,
+		                   .profile = profile };
+}

@@ -1,0 +1,51 @@
+/* What the user asked for, in the terms that the commands and the screen share. */
+#pragma once
+
+#include <limits.h>
+
+#include "bench/run.h"
+#include "store/config.h"
+
+#define REQUEST_SETTINGS_MAX 64
+#define REQUEST_DURATION_US (10 * US_PER_S)
+#define REQUEST_WAIT_US (30 * US_PER_S)
+
+struct request {
+	const char *device; /* NULL for the only mouse */
+	bool demo;
+	uint64_t demo_seed;
+	double demo_rate_hz; /* 0 to follow expected_hz */
+	int64_t duration_us; /* 0 if not given */
+	int64_t wait_us;
+	enum grab_policy grab;
+	bool save;
+	const char *name;
+	const char *profile;                        /* NULL to choose by the mouse */
+	const char *settings[REQUEST_SETTINGS_MAX]; /* KEY=VALUE, over the profile */
+	size_t setting_count;
+	char archive_path[PATH_MAX];
+	char config_path[PATH_MAX];
+	const char *system_config_path;
+};
+
+int request_load_config(const struct request *request, struct config **config, struct error *error);
+
+int request_find_profile(const struct request *request, const struct config *config, const char *name,
+                         const struct profile **profile, struct error *error);
+
+/* Saves an edit of the stored profile `before`, or a new profile if that is NULL. */
+int request_save_profile(const struct request *request, const struct profile *before,
+                         const struct profile *after, struct error *error);
+
+/* The stored profile that applies: the one named, else the device's, else NULL. `device` may be NULL. */
+const struct profile *request_stored_profile(const struct request *request, const struct config *config,
+                                             const struct device *device);
+
+/* That profile with the settings over it. Fails if a named one does not exist or a setting is bad. */
+int request_profile(const struct request *request, const struct config *config, const struct device *device,
+                    struct profile *profile, struct error *error);
+
+struct demo_setup request_demo(const struct request *request, const struct profile *profile);
+
+/* Without the callback. */
+struct run_setup request_run(const struct request *request, const struct profile *profile);

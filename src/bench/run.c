@@ -1,0 +1,273 @@
+#include "bench/run.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "bench/about.h"
+#include "bench/offline.h"
+#include "input/holders.h"
+#include "report/document.h"
+
+/* A report stamped just before the stop may still be on its way into our buffer. */
+#define LAST_REPORT_GRACE_US (2 * US_PER_MS)
+
+struct run {
+	struct feed *feed;
+	struct bench *bench;
+	struct run_setup setup;
+	enum run_state state;
+	bool grabbing, stop_asked;
+	int64_t stop_us; /* on the feed's clock */
+	json_t *about;
+	struct analysis *analysis;
+	struct journal *journal;
+	struct loop_timer deadline;
+	struct job job;
+	struct outcome outcome;
+	struct recording_info recording; /* as it stood at the end, if the feed is one */
+	char other_readers[256];
+};
+
+static struct run *run_of(struct job *job)
+{
+	return CONTAINER_OF(job, struct run, job);
+}
+
+static void keep(struct run *run, const struct report *reports, size_t count)
+{
+	analysis_add(run->analysis, reports, count);
+	if (run->setup.archive_path)
+		journal_add(run->journal, reports, count);
+}
+
+static void announce_done(struct job *job)
+{
+	struct run *run = run_of(job);
+
+	run->state = RUN_DONE;
+	run->setup.done(run->setup.context);
+}
+
+static void conclude(struct job *job)
+{
+	struct run *run = run_of(job);
+	struct result result;
+
+	analysis_result(run->analysis, &result);
+	offline_add_warnings(&result, &run->recording);
+	if (run->other_readers[0])
+		result_remark_text(&result, REMARK_OTHER_READERS, "programs", run->other_readers);
+	outcome_settle(&run->outcome, run->journal, run->about, document_analysis(run->analysis, &result));
+}
+
+static void release_mouse(struct job *job)
+{
+	struct run *run = run_of(job);
+
+	if (run->grabbing)
+		evdev_ungrab(run->feed->evdev);
+	else if (run->feed->evdev && analysis_rate(run->analysis)->reports == 0)
+		holders_list(run->other_readers, sizeof run->other_readers, run->feed->device.node);
+}
+
+static void mouse_released(struct job *job)
+{
+	worker_post(run_of(job)->bench->disk, job, conclude, announce_done);
+}
+
+/* What is known of a recording grows as it is read. */
+static void note_recording(struct run *run)
+{
+	if (!run->feed->recording)
+		return;
+	run->recording = *run->feed->recording;
+	analysis_set_grain(run->analysis, run->recording.grain_us);
+	about_add_source(run->about, run->feed->recording_path, &run->recording);
+}
+
+static void finish(struct run *run, int64_t stop_us)
+{
+	keep(run, &(struct report){ .kind = REPORT_STOP, .time_us = stop_us }, 1);
+	note_recording(run);
+	run->state = RUN_FINISHING;
+	loop_cancel(run->bench->loop, &run->deadline);
+	journal_seal(run->journal);
+	worker_post(run->bench->devices, &run->job, release_mouse, mouse_released);
+}
+
+static bool is_listening(const struct run *run)
+{
+	return run->state == RUN_WAITING || run->state == RUN_MEASURING;
+}
+
+static void begin_measuring(struct run *run, int64_t first_us)
+{
+	run->state = RUN_MEASURING;
+	loop_cancel(run->bench->loop, &run->deadline);
+	if (run->setup.duration_us) {
+		run->stop_us = first_us + run->setup.duration_us;
+		loop_after(run->bench->loop, &run->deadline,
+		           run->stop_us - feed_now_us(run->feed) + LAST_REPORT_GRACE_US);
+	}
+	note_recording(run);
+	if (run->setup.archive_path)
+		journal_begin(run->journal, run->about);
+}
+
+static void add_report(struct run *run, const struct report *report)
+{
+	if (run->state == RUN_WAITING && report_has_motion(report))
+		begin_measuring(run, report->time_us);
+	if (report->time_us >= run->stop_us) {
+		/* An overrun noticed after the stop still swallowed reports from before it. */
+		if (report->kind == REPORT_OVERRUN)
+			keep(run, &(struct report){ .kind = REPORT_OVERRUN, .time_us = run->stop_us }, 1);
+		finish(run, run->stop_us);
+		return;
+	}
+	if (report->kind != REPORT_STOP)
+		keep(run, report, 1);
+	if (report->kind == REPORT_STOP || report->kind == REPORT_UNPLUG)
+		finish(run, report->time_us);
+}
+
+void run_add(struct run *run, const struct report *reports, size_t count)
+{
+	for (size_t i = 0; i < count && is_listening(run); i++)
+		add_report(run, &reports[i]);
+}
+
+void run_stop(struct run *run)
+{
+	run->stop_asked = true;
+	if (!is_listening(run))
+		return;
+
+	int64_t now_us = feed_now_us(run->feed);
+
+	feed_drain(run->feed);
+	if (is_listening(run))
+		finish(run, MIN(now_us, run->stop_us));
+}
+
+static void deadline_passed(void *context)
+{
+	struct run *run = context;
+	enum run_state before = run->state;
+
+	feed_drain(run->feed);
+	if (run->state == before)
+		run_stop(run);
+}
+
+static void prepare(struct job *job)
+{
+	struct run *run = run_of(job);
+
+	about_add_host(run->about);
+	if (run->grabbing)
+		evdev_grab(run->feed->evdev, &run->outcome.error);
+}
+
+static void prepared(struct job *job)
+{
+	struct run *run = run_of(job);
+
+	if (run->outcome.error.cause[0]) {
+		announce_done(job);
+		return;
+	}
+	/* What waits in the buffer is from before the run. A recording, though, must lose nothing. */
+	if (!run->feed->recording)
+		feed_drain(run->feed);
+	run->state = RUN_WAITING;
+	if (run->setup.wait_us)
+		loop_after(run->bench->loop, &run->deadline, run->setup.wait_us);
+	if (run->feed->ended)
+		add_report(run, &(struct report){ .kind = REPORT_UNPLUG, .time_us = feed_now_us(run->feed) });
+	else if (run->stop_asked)
+		run_stop(run);
+	else if (run->feed->recording)
+		feed_drain(run->feed);
+}
+
+static bool should_grab(const struct feed *feed, enum grab_policy policy)
+{
+	return feed->evdev && (policy == GRAB_ALWAYS || (policy == GRAB_MICE && !feed->device.has_keys));
+}
+
+struct run *run_start(struct feed *feed, const struct run_setup *setup)
+{
+	struct run *run = mem_alloc(1, sizeof *run);
+
+	run->feed = feed;
+	run->bench = feed->bench;
+	run->setup = *setup;
+	run->stop_us = INT64_MAX;
+	run->grabbing = should_grab(feed, setup->grab);
+	run->deadline = (struct loop_timer){ .fire = deadline_passed, .context = run };
+	run->journal = journal_new(run->bench, setup->archive_path);
+	run->about = about_new("rate", setup->name, &feed->device, setup->profile);
+	if (feed->evdev) {
+		json_put(run->about, "conditions.grabbed", json_boolean(run->grabbing));
+		json_put(run->about, "conditions.realtime", json_boolean(run->bench->realtime));
+	}
+
+	struct analysis_setup analysis_setup = about_setup(run->about);
+
+	run->analysis = analysis_new(&analysis_setup);
+	worker_post(run->bench->devices, &run->job, prepare, prepared);
+	return run;
+}
+
+void run_free(struct run *run)
+{
+	if (!run)
+		return;
+	journal_free(run->journal);
+	analysis_free(run->analysis);
+	json_decref(run->about);
+	json_decref(run->outcome.document);
+	free(run);
+}
+
+void run_lend_mouse(struct run *run, bool lend)
+{
+	struct error ignored;
+
+	if (!run->grabbing || !is_listening(run))
+		return;
+	if (lend)
+		evdev_ungrab(run->feed->evdev);
+	else
+		evdev_grab(run->feed->evdev, &ignored);
+}
+
+enum run_state run_state(const struct run *run)
+{
+	return run->state;
+}
+
+int64_t run_elapsed_us(const struct run *run)
+{
+	const struct rate *rate = analysis_rate(run->analysis);
+
+	return rate->reports ? analysis_end_us(run->analysis) - rate->first_us : 0;
+}
+
+const struct analysis *run_analysis(struct run *run)
+{
+	if (run->state == RUN_MEASURING)
+		analysis_advance(run->analysis, MIN(feed_now_us(run->feed), run->stop_us));
+	return run->analysis;
+}
+
+const struct recorder_state *run_trouble(const struct run *run)
+{
+	return journal_trouble(run->journal);
+}
+
+const struct outcome *run_outcome(const struct run *run)
+{
+	return &run->outcome;
+}

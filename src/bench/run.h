@@ -1,0 +1,62 @@
+/*
+ * A rate test, from start to result:
+ *
+ *   PREPARING --grabbed--> WAITING --first motion--> MEASURING --time up, stop, unplug--> FINISHING --> done
+ *       |                     `--------------------- wait over, stop, unplug ------------------^
+ *       `--- grab refused --> done, with an error
+ */
+#pragma once
+
+#include "bench/feed.h"
+#include "bench/outcome.h"
+#include "measure/analysis.h"
+#include "store/profile.h"
+
+enum run_state {
+	RUN_PREPARING,
+	RUN_WAITING,
+	RUN_MEASURING,
+	RUN_FINISHING,
+	RUN_DONE,
+};
+
+enum grab_policy {
+	GRAB_MICE, /* unless the node carries a keyboard too */
+	GRAB_ALWAYS,
+	GRAB_NEVER,
+};
+
+struct run_setup {
+	int64_t duration_us; /* from the first report; 0 until stopped */
+	int64_t wait_us;     /* for that report; 0 for ever */
+	enum grab_policy grab;
+	const char *archive_path; /* NULL not to save; must outlive the run */
+	const char *name;
+	const struct profile *profile;
+	void (*done)(void *context);
+	void *context;
+};
+
+struct run;
+
+/* The feed must stay open until `done` is called. Pass its reports on to run_add(). */
+struct run *run_start(struct feed *feed, const struct run_setup *setup);
+void run_add(struct run *run, const struct report *reports, size_t count);
+
+/* Ends the run early, keeping and saving what it has. */
+void run_stop(struct run *run);
+
+/* Only when it is done. */
+void run_free(struct run *run);
+
+/* Gives the mouse back to the desktop while the process is stopped, and takes it again. Blocks briefly. */
+void run_lend_mouse(struct run *run, bool lend);
+
+enum run_state run_state(const struct run *run);
+int64_t run_elapsed_us(const struct run *run);
+
+/* Brought up to the present. */
+const struct analysis *run_analysis(struct run *run);
+
+const struct recorder_state *run_trouble(const struct run *run);
+const struct outcome *run_outcome(const struct run *run);
