@@ -1,0 +1,194 @@
+#include "tui/app.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "tui/chrome.h"
+#include "tui/tui.h"
+
+#define FRAME_US (100 * US_PER_MS)
+#define KEY_FRAME_US (15 * US_PER_MS)
+#define NOTICE_US (20 * US_PER_S)
+
+static void draw_frame(void *context)
+{
+	struct app *app = context;
+
+	app->frame_due = false;
+	app->last_frame_us = loop_now_us(app->bench.loop);
+	tester_update(app);
+	chrome_draw(app, canvas_reset(painter_canvas(app->painter), app->width, app->height, app->glyphs));
+	painter_publish(app->painter);
+	if (tester_is_changing(app))
+		app_refresh(app);
+}
+
+static void schedule_frame(struct app *app, int64_t spacing_us)
+{
+	app->frame_due = true;
+	loop_at(app->bench.loop, &app->frame_timer, app->last_frame_us + spacing_us);
+}
+
+void app_refresh(struct app *app)
+{
+	if (!app->frame_due)
+		schedule_frame(app, FRAME_US);
+}
+
+void app_show(struct app *app, const struct view *view)
+{
+	app->view = view;
+	app_refresh(app);
+}
+
+void app_clear_notice(struct app *app)
+{
+	app->notice.text[0] = '\0';
+	app_refresh(app);
+}
+
+static void expire_notice(void *app)
+{
+	app_clear_notice(app);
+}
+
+void app_notify(struct app *app, enum role role, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(app->notice.text, sizeof app->notice.text, format, args);
+	va_end(args);
+	app->notice.role = role;
+	loop_after(app->bench.loop, &app->notice.expiry, NOTICE_US);
+	app_refresh(app);
+}
+
+void app_quit(struct app *app)
+{
+	app->quitting = true;
+	if (tester_is_busy(app))
+		tester_stop(app);
+	else
+		loop_quit(app->bench.loop);
+}
+
+static void press(void *context, uint32_t key)
+{
+	struct app *app = context;
+	enum action action = binding_action(app->view->scope, key);
+
+	if (app->quitting)
+		return;
+	app_clear_notice(app);
+	if (action == ACTION_REDRAW)
+		painter_ask(app->painter, PAINTER_REDRAW);
+	else if (action != ACTION_NONE)
+		app->view->act(app, action);
+	else if (app->view->type && key < K_UP && !text_is_control(key))
+		app->view->type(app, key);
+	schedule_frame(app, KEY_FRAME_US);
+}
+
+static void hang_up(void *app)
+{
+	app_quit(app);
+}
+
+/* A serial console reports no size. */
+static void measure_terminal(struct app *app)
+{
+	struct winsize size = { 0 };
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	app->width = size.ws_col ? MIN(size.ws_col, 2000) : 80;
+	app->height = size.ws_row ? MIN(size.ws_row, 1000) : 24;
+	schedule_frame(app, KEY_FRAME_US);
+}
+
+static void handle_signal(void *context, int signal)
+{
+	struct app *app = context;
+
+	switch (signal) {
+	case SIGTSTP:
+		tester_lend_mouse(app, true);
+		painter_ask(app->painter, PAINTER_SUSPEND);
+		break;
+	case SIGCONT:
+		tester_lend_mouse(app, false);
+		painter_ask(app->painter, PAINTER_REDRAW);
+		measure_terminal(app);
+		break;
+	case SIGWINCH:
+		measure_terminal(app);
+		break;
+	default:
+		app_quit(app);
+	}
+}
+
+static int run_screen(struct app *app, const struct tui_options *options, struct error *error)
+{
+	int status = painter_new(options->color, &app->painter, error);
+
+	if (status < 0)
+		return status;
+	app->keyboard = (struct keyboard){ .press = press, .hang_up = hang_up, .context = app };
+	keyboard_open(&app->keyboard, app->bench.loop);
+	status = painter_start(app->painter, error);
+	if (status == 0) {
+		loop_on_signal(app->bench.loop, handle_signal, app);
+		measure_terminal(app);
+		station_begin(app);
+		history_reload(app);
+		loop_run(app->bench.loop);
+	}
+	app->quitting = true;
+	bench_settle(&app->bench);
+	keyboard_close(&app->keyboard);
+	painter_free(app->painter);
+	return status;
+}
+
+static void init(struct app *app, const struct request *request, const struct tui_options *options)
+{
+	app->request = *request;
+	if (!request->duration_us)
+		app->request.duration_us = REQUEST_DURATION_US;
+	TEXT_COPY(app->run_name, request->name ? request->name : "");
+	app->request.name = app->run_name;
+	app->glyphs = theme_glyphs(options->ascii);
+	app->frame_timer = (struct loop_timer){ .fire = draw_frame, .context = app };
+	app->notice.expiry = (struct loop_timer){ .fire = expire_notice, .context = app };
+	app->view = &dashboard_view;
+}
+
+int tui_run(const struct request *request, const struct tui_options *options, struct outcome *unsaved,
+            struct error *error)
+{
+	struct app *app = mem_alloc(1, sizeof *app);
+
+	init(app, request, options);
+
+	int status = station_init(app, options->replay, error);
+
+	if (status == 0)
+		status = bench_open(&app->bench, LOOP_REAL_TIME, error);
+	if (status == 0) {
+		status = run_screen(app, options, error);
+		tester_release(app, unsaved);
+		station_close(app);
+		bench_close(&app->bench);
+	}
+	station_release(app);
+	history_release(app);
+	page_release(app);
+	free(app);
+	return status;
+}

@@ -1,0 +1,53 @@
+/* The tester's state, all of it on the loop's thread, and what its views have in common. */
+#pragma once
+
+#include "tui/dashboard.h"
+#include "tui/form.h"
+#include "tui/history.h"
+#include "tui/keyboard.h"
+#include "tui/page.h"
+#include "tui/painter.h"
+#include "tui/picker.h"
+#include "tui/station.h"
+#include "tui/tester.h"
+
+struct notice {
+	char text[1024];
+	enum role role;
+	struct loop_timer expiry;
+};
+
+struct app {
+	struct bench bench;
+	struct request request; /* the screen's forms change it */
+	char run_name[PROFILE_VALUE_SIZE];
+	struct painter *painter;
+	struct keyboard keyboard;
+	const struct glyphs *glyphs;
+	int width, height;
+	struct loop_timer frame_timer;
+	bool frame_due;
+	int64_t last_frame_us;
+	bool quitting;
+	const struct view *view;
+	struct notice notice;
+	struct station station;
+	struct tester tester;
+	struct history history;
+	struct dashboard dashboard;
+	struct page page;
+	struct picker picker;
+	struct form form;
+};
+
+/* Asks for a frame, at the screen's own pace. Cheap enough to call for every report. */
+void app_refresh(struct app *app);
+
+void app_show(struct app *app, const struct view *view);
+
+/* Puts a message in the status line for a while. */
+void app_notify(struct app *app, enum role role, const char *format, ...) PRINTF_LIKE(3);
+void app_clear_notice(struct app *app);
+
+/* Ends any run, saving it, and then the loop. */
+void app_quit(struct app *app);

@@ -1,0 +1,65 @@
+#include "tui/bindings.h"
+
+#include "base/macros.h"
+#include "tui/keys.h"
+
+#define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER)
+#define EVERYWHERE (LISTS | SCOPE_FORM)
+
+/* clang-format off */
+static const struct binding bindings[] = {
+	{ SCOPE_PANES, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
+	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
+	{ SCOPE_PANES, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
+	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
+	{ SCOPE_PANES, { ' ' }, ACTION_START_STOP, N_("Start"), N_("start a run, or stop and save it") },
+	{ SCOPE_PANES, { K_TAB, K_RIGHT }, ACTION_NEXT, N_("Pane"), N_("next pane") },
+	{ SCOPE_PANES, { K_BACK_TAB, K_LEFT }, ACTION_PREVIOUS, NULL, N_("previous pane") },
+	{ SCOPE_PANES, { K_ENTER }, ACTION_ACCEPT, N_("Zoom"), N_("zoom the pane; in History, open the run") },
+	{ SCOPE_PANES, { 'z' }, ACTION_ZOOM, NULL, N_("zoom any pane, or go back to four") },
+	{ SCOPE_PANES, { 'l' }, ACTION_SCALE, NULL, N_("logarithmic or linear counts in the histogram") },
+	{ SCOPE_PANES, { '+', '=' }, ACTION_NARROWER, NULL, N_("a narrower range of intervals") },
+	{ SCOPE_PANES, { '-' }, ACTION_WIDER, NULL, N_("a wider range of intervals") },
+	{ SCOPE_PANES, { 'c' }, ACTION_CLEAR, NULL, N_("start the live view afresh; saved runs stay") },
+	{ SCOPE_PANES, { 'i' }, ACTION_LAST_RESULT, NULL, N_("the last run's result in full") },
+	{ SCOPE_PANES, { 'm' }, ACTION_DEMO, NULL, N_("use the simulated demo mouse") },
+	{ SCOPE_PICKER, { K_ENTER, ' ' }, ACTION_ACCEPT, N_("Choose"), N_("use this mouse") },
+	{ SCOPE_FORM, { K_ENTER }, ACTION_ACCEPT, N_("Save"), N_("save and close") },
+	{ SCOPE_FORM, { K_TAB, K_DOWN }, ACTION_DOWN, N_("Next"), N_("next field") },
+	{ SCOPE_FORM, { K_BACK_TAB, K_UP }, ACTION_UP, NULL, N_("previous field") },
+	{ SCOPE_FORM, { K_LEFT }, ACTION_LEFT, NULL, N_("move left, or the previous choice") },
+	{ SCOPE_FORM, { K_RIGHT }, ACTION_RIGHT, NULL, N_("move right, or the next choice") },
+	{ SCOPE_FORM, { K_HOME }, ACTION_FIRST, NULL, N_("start of the field") },
+	{ SCOPE_FORM, { K_END }, ACTION_LAST, NULL, N_("end of the field") },
+	{ SCOPE_FORM, { K_BACKSPACE }, ACTION_ERASE_BEFORE, NULL, N_("erase to the left") },
+	{ SCOPE_FORM, { K_DELETE }, ACTION_ERASE_HERE, NULL, N_("erase under the cursor") },
+	{ SCOPE_FORM, { K_CTRL_U }, ACTION_ERASE_ALL, N_("Erase"), N_("erase the field") },
+	{ SCOPE_FORM, { K_ESCAPE }, ACTION_BACK, N_("Cancel"), N_("close without saving") },
+	{ LISTS, { K_UP, 'k' }, ACTION_UP, NULL, N_("up") },
+	{ LISTS, { K_DOWN, 'j' }, ACTION_DOWN, NULL, N_("down") },
+	{ LISTS, { K_PAGE_UP, 'b' }, ACTION_PAGE_UP, NULL, N_("a page up") },
+	{ LISTS, { K_PAGE_DOWN, 'f' }, ACTION_PAGE_DOWN, NULL, N_("a page down") },
+	{ LISTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the top") },
+	{ LISTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the bottom") },
+	{ SCOPE_PANES, { K_ESCAPE }, ACTION_BACK, NULL, N_("go back") },
+	{ SCOPE_PAGE | SCOPE_PICKER, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
+	{ EVERYWHERE, { K_CTRL_L }, ACTION_REDRAW, NULL, N_("redraw the screen") },
+	{ SCOPE_PANES, { 'q', K_F(10) }, ACTION_QUIT, N_("Quit"), N_("quit; a run in progress is saved") },
+};
+/* clang-format on */
+
+const struct binding *binding_at(size_t index)
+{
+	return index < ARRAY_LEN(bindings) ? &bindings[index] : NULL;
+}
+
+enum action binding_action(enum scope scope, uint32_t key)
+{
+	for (size_t i = 0; i < ARRAY_LEN(bindings); i++) {
+		for (size_t k = 0; k < BINDING_KEYS && bindings[i].scopes & scope; k++) {
+			if (bindings[i].keys[k] == key)
+				return bindings[i].action;
+		}
+	}
+	return ACTION_NONE;
+}

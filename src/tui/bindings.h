@@ -1,0 +1,61 @@
+/* The one table of keys. It drives dispatch, the function bar and the help. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum action {
+	ACTION_NONE,
+	ACTION_HELP,
+	ACTION_DEVICE,
+	ACTION_TEST,
+	ACTION_PROFILE,
+	ACTION_START_STOP,
+	ACTION_NEXT,
+	ACTION_PREVIOUS,
+	ACTION_ACCEPT,
+	ACTION_ZOOM,
+	ACTION_SCALE,
+	ACTION_NARROWER,
+	ACTION_WIDER,
+	ACTION_CLEAR,
+	ACTION_LAST_RESULT,
+	ACTION_DEMO,
+	ACTION_UP,
+	ACTION_DOWN,
+	ACTION_LEFT,
+	ACTION_RIGHT,
+	ACTION_PAGE_UP,
+	ACTION_PAGE_DOWN,
+	ACTION_FIRST,
+	ACTION_LAST,
+	ACTION_ERASE_BEFORE,
+	ACTION_ERASE_HERE,
+	ACTION_ERASE_ALL,
+	ACTION_BACK,
+	ACTION_REDRAW,
+	ACTION_QUIT,
+};
+
+/* Where a binding applies. */
+enum scope {
+	SCOPE_PANES = 1 << 0,
+	SCOPE_PAGE = 1 << 1,
+	SCOPE_PICKER = 1 << 2,
+	SCOPE_FORM = 1 << 3,
+};
+
+#define BINDING_KEYS 3
+
+struct binding {
+	unsigned scopes;
+	uint32_t keys[BINDING_KEYS]; /* the bar shows the first */
+	enum action action;
+	const char *label; /* in the bar; NULL to stay out of it */
+	const char *help;
+};
+
+/* NULL past the last. */
+const struct binding *binding_at(size_t index);
+
+enum action binding_action(enum scope scope, uint32_t key);

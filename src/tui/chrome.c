@@ -1,0 +1,160 @@
+#include "tui/chrome.h"
+
+#include "base/clock.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "report/document.h"
+#include "report/wording.h"
+#include "tui/app.h"
+
+#define WIDTH_MIN 40
+#define HEIGHT_MIN 10
+#define GAUGE_WIDTH 16
+#define WIDTH_FOR_GAUGE 100
+
+static int draw_badge(struct area row, int end_x, enum role role, const char *text)
+{
+	char padded[WORDING_SHORT_SIZE];
+
+	TEXT_FORMAT(padded, " %s ", text);
+	return area_text_right(row, end_x, 0, role, padded) - 1;
+}
+
+static int draw_recording(const struct app *app, struct area row)
+{
+	int64_t elapsed_us = run_elapsed_us(app->tester.run), duration_us = app->tester.duration_us;
+	char elapsed[CLOCK_TEXT_SIZE], duration[CLOCK_TEXT_SIZE], text[WORDING_SHORT_SIZE];
+
+	clock_format_duration(elapsed, elapsed_us);
+	clock_format_duration(duration, duration_us);
+	TEXT_FORMAT(text, "%s %s%s%s", app->station.feed->recording ? _("PLAY") : _("REC"), elapsed,
+	            duration_us ? " / " : "", duration_us ? duration : "");
+
+	int x = draw_badge(row, row.width, ROLE_RECORDING, text);
+
+	if (!duration_us || row.width < WIDTH_FOR_GAUGE)
+		return x;
+	for (int i = 0; i < GAUGE_WIDTH; i++) {
+		bool done = i < elapsed_us * GAUGE_WIDTH / duration_us;
+
+		area_put(row, x - GAUGE_WIDTH + i, 0, done ? ROLE_ALERT : ROLE_BORDER,
+		         done ? row.canvas->glyphs->done : row.canvas->glyphs->to_do);
+	}
+	return x - GAUGE_WIDTH - 1;
+}
+
+/* Returns the last free column left of it. */
+static int draw_state(const struct app *app, struct area row)
+{
+	if (!app->tester.run)
+		return app->station.feed ? draw_badge(row, row.width, ROLE_GOOD, _("LIVE")) : row.width;
+	switch (run_state(app->tester.run)) {
+	case RUN_PREPARING:
+	case RUN_WAITING:
+		return draw_badge(row, row.width, ROLE_RECORDING, _("WAITING"));
+	case RUN_MEASURING:
+		return draw_recording(app, row);
+	case RUN_FINISHING:
+	case RUN_DONE:
+		break;
+	}
+	return draw_badge(row, row.width, ROLE_VALUE, _("STOPPED"));
+}
+
+static int draw_fact(struct area row, int x, const char *text)
+{
+	return *text && x + 2 + text_width(text) <= row.width
+	               ? area_text(row, x + 2, 0, ROLE_LABEL, "%s", text)
+	               : x;
+}
+
+static void draw_mouse(const struct station *station, struct area row)
+{
+	const struct feed *feed = station->feed;
+	json_t *device = document_device(&feed->device);
+	const char *name = station->profile.name[0] ? station->profile.name : feed->device.name;
+	const char *node = feed->device.node;
+	char link[WORDING_SHORT_SIZE];
+	int x = area_text(row, 0, 0, ROLE_VALUE, "%s", feed->recording ? feed->recording_path : name);
+
+	wording_link(link, device);
+	x = draw_fact(row, x, json_text_at(device, "id"));
+	x = draw_fact(row, x, text_starts_with(node, "/dev/input/") ? node + sizeof "/dev/input" : node);
+	x = draw_fact(row, x, link);
+	draw_fact(row, x, station->profile.name[0] ? _("(profile)") : "");
+	json_decref(device);
+}
+
+static void draw_header(const struct app *app, struct area row)
+{
+	const struct feed *feed = app->station.feed;
+	int start = area_text(row, 0, 0, ROLE_BRAND, " mousebench ") + 1;
+	int end = draw_state(app, row);
+
+	if (feed && feed->device.simulated)
+		end = draw_badge(row, end, ROLE_SIMULATED, _("SIMULATED"));
+	if (feed)
+		draw_mouse(&app->station, area_part(row, start, 0, end - start, 1));
+	else
+		area_text(row, start, 0, ROLE_LABEL, "%s", _("no mouse"));
+}
+
+static void draw_status(struct app *app, struct area row)
+{
+	char advice[sizeof app->notice.text] = "";
+	enum role role = app->notice.role;
+
+	if (!app->notice.text[0] && app->view->advise)
+		role = app->view->advise(app, advice, sizeof advice);
+	area_text(row, 1, 0, role, "%s", app->notice.text[0] ? app->notice.text : advice);
+}
+
+static const char *bar_label(const struct app *app, const struct binding *binding)
+{
+	if (!(binding->scopes & app->view->scope) || !binding->label)
+		return NULL;
+
+	const char *label = app->view->label ? app->view->label(app, binding->action) : NULL;
+
+	return label ? label : _(binding->label);
+}
+
+static int bar_item_width(const struct app *app, const struct binding *binding)
+{
+	const char *label = bar_label(app, binding);
+	char key[KEY_SEQUENCE_MAX];
+
+	return label ? text_width(keys_name(binding->keys[0], key)) + text_width(label) + 2 : 0;
+}
+
+/* What does not fit is left out, but never the last item, which is the way out. */
+static void draw_bar(const struct app *app, struct area row)
+{
+	const struct binding *binding, *last = NULL;
+	int x = 0;
+
+	for (size_t i = 0; (binding = binding_at(i)); i++)
+		last = bar_label(app, binding) ? binding : last;
+	area_fill(row, ROLE_KEY_LABEL, ' ');
+	for (size_t i = 0; last && (binding = binding_at(i)); i++) {
+		int width = bar_item_width(app, binding);
+		char key[KEY_SEQUENCE_MAX];
+
+		if (width == 0 || (binding != last && x + width + bar_item_width(app, last) > row.width))
+			continue;
+		x = area_text(row, x, 0, ROLE_KEY, " %s", keys_name(binding->keys[0], key));
+		x = area_text(row, x, 0, ROLE_KEY_LABEL, " %s", bar_label(app, binding));
+	}
+}
+
+void chrome_draw(struct app *app, struct area screen)
+{
+	if (screen.width < WIDTH_MIN || screen.height < HEIGHT_MIN) {
+		area_centered(screen, ROLE_WARNING, _("The terminal is too small. Measuring goes on."));
+		return;
+	}
+	draw_bar(app, area_take_bottom(&screen, 1));
+	draw_status(app, area_take_bottom(&screen, 1));
+	draw_header(app, area_part(screen, 0, 0, screen.width, 1));
+	app->view->draw(app, area_part(screen, 0, 1, screen.width, screen.height));
+}

@@ -1,0 +1,6 @@
+/* A whole frame: the header, the current view, the status line and the function bar. */
+#pragma once
+
+#include "tui/view.h"
+
+void chrome_draw(struct app *app, struct area screen);

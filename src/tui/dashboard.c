@@ -1,0 +1,179 @@
+#include "tui/dashboard.h"
+
+#include "base/i18n.h"
+#include "tui/app.h"
+#include "tui/forms.h"
+#include "tui/help.h"
+
+#define WIDTH_FOR_FOUR 72
+#define HEIGHT_FOR_FOUR 16
+#define RANGE_STEP_MIN (-1)
+#define RANGE_STEP_MAX 8
+
+static void (*const draw_pane[PANE_COUNT])(struct app *, struct area, bool) = {
+	[PANE_INTERVALS] = pane_intervals_draw,
+	[PANE_WINDOWS] = pane_windows_draw,
+	[PANE_LATENCY] = pane_latency_draw,
+	[PANE_HISTORY] = pane_history_draw,
+};
+
+static bool lacks_mouse(const struct app *app)
+{
+	return !app->station.feed && !app->tester.run;
+}
+
+static void draw_no_mouse(const struct app *app, struct area area, bool focused)
+{
+	const struct station *station = &app->station;
+	struct area inside = area_box(area, _("No mouse to measure"), NULL, focused);
+
+	inside = area_part(inside, 1, inside.height > 8, inside.width - 2, inside.height);
+	if (station->opening || !station->problem.cause[0]) {
+		area_centered(inside, ROLE_LABEL, _("Looking for the mouse"));
+		return;
+	}
+
+	int y = area_paragraph(inside, 0, ROLE_WARNING, station->problem.cause);
+
+	y = area_paragraph(inside, y + 1, ROLE_TEXT, station->problem.remedy);
+	area_paragraph(inside, y + 1, ROLE_VALUE, _("Press m to try the demo, with a simulated mouse."));
+}
+
+static void draw(struct app *app, struct area area)
+{
+	enum pane focus = app->dashboard.focus;
+
+	if (app->dashboard.zoomed || area.width < WIDTH_FOR_FOUR || area.height < HEIGHT_FOR_FOUR) {
+		if (lacks_mouse(app) && focus <= PANE_WINDOWS)
+			draw_no_mouse(app, area, true);
+		else
+			draw_pane[focus](app, area, true);
+		return;
+	}
+
+	struct area bottom = area_take_bottom(&area, area.height * 2 / 5);
+	int half = area.width / 2;
+
+	if (lacks_mouse(app))
+		draw_no_mouse(app, area, focus <= PANE_WINDOWS);
+	for (enum pane pane = lacks_mouse(app) ? PANE_LATENCY : 0; pane < PANE_COUNT; pane++) {
+		struct area row = pane <= PANE_WINDOWS ? area : bottom;
+		bool right = pane % 2;
+
+		draw_pane[pane](app,
+		                area_part(row, right ? half : 0, 0, right ? row.width : half, row.height),
+		                pane == focus);
+	}
+}
+
+static void start_or_stop(struct app *app)
+{
+	const struct feed *feed = app->station.feed;
+
+	if (tester_is_busy(app))
+		tester_stop(app);
+	else if (feed && feed->recording)
+		station_replay_again(app);
+	else if (feed && !feed->ended)
+		tester_start(app);
+	else
+		app_notify(app, ROLE_WARNING,
+		           _("A run needs a mouse. F3 chooses one, and m starts the demo"));
+}
+
+/* What would change the conditions of a run, or hide it, waits until it has ended. */
+static void act_between_runs(struct app *app, enum action action)
+{
+	if (tester_is_busy(app) || app->station.opening)
+		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
+	else if (action == ACTION_DEVICE)
+		picker_open(app);
+	else if (action == ACTION_TEST)
+		test_form_open(app);
+	else if (action == ACTION_PROFILE)
+		profile_form_open(app);
+	else if (action == ACTION_DEMO)
+		station_use_demo(app);
+	else
+		tester_clear(app);
+}
+
+static void act_on_panes(struct app *app, enum action action)
+{
+	struct dashboard *dashboard = &app->dashboard;
+
+	switch (action) {
+	case ACTION_NEXT:
+	case ACTION_PREVIOUS:
+		dashboard->focus =
+			(dashboard->focus + (action == ACTION_NEXT ? 1 : PANE_COUNT - 1)) % PANE_COUNT;
+		break;
+	case ACTION_ACCEPT:
+	case ACTION_ZOOM:
+		if (action == ACTION_ACCEPT && dashboard->focus == PANE_HISTORY && app->history.total > 0)
+			history_open_selected(app);
+		else
+			dashboard->zoomed = !dashboard->zoomed;
+		break;
+	case ACTION_BACK:
+		dashboard->zoomed = false;
+		break;
+	case ACTION_SCALE:
+		dashboard->linear = !dashboard->linear;
+		break;
+	case ACTION_WIDER:
+	case ACTION_NARROWER:
+		dashboard->range_step += action == ACTION_WIDER ? 1 : -1;
+		dashboard->range_step = CLAMP(dashboard->range_step, RANGE_STEP_MIN, RANGE_STEP_MAX);
+		break;
+	default:
+		/* The moving keys have one use here, so they go to History from any pane. */
+		if (dashboard->focus == PANE_HISTORY)
+			history_move(app, action);
+		else if (!dashboard->zoomed)
+			dashboard->focus = PANE_HISTORY;
+	}
+}
+
+static void act(struct app *app, enum action action)
+{
+	switch (action) {
+	case ACTION_HELP:
+		help_open(app);
+		break;
+	case ACTION_START_STOP:
+		start_or_stop(app);
+		break;
+	case ACTION_DEVICE:
+	case ACTION_TEST:
+	case ACTION_PROFILE:
+	case ACTION_DEMO:
+	case ACTION_CLEAR:
+		act_between_runs(app, action);
+		break;
+	case ACTION_LAST_RESULT:
+		if (app->tester.last.document)
+			page_show_outcome(app, &app->tester.last);
+		else
+			app_notify(app, ROLE_WARNING, _("No run has ended yet. Older ones are in History"));
+		break;
+	case ACTION_QUIT:
+		app_quit(app);
+		break;
+	default:
+		act_on_panes(app, action);
+	}
+}
+
+static const char *label(const struct app *app, enum action action)
+{
+	if (action == ACTION_START_STOP && tester_is_busy(app))
+		return _("Stop");
+	if (action == ACTION_ACCEPT && app->dashboard.focus == PANE_HISTORY && app->history.total > 0)
+		return _("Open");
+	return action == ACTION_ACCEPT && app->dashboard.zoomed ? _("Back") : NULL;
+}
+
+const struct view dashboard_view = {
+	.scope = SCOPE_PANES, .draw = draw, .act = act, .advise = tester_advise, .label = label
+};

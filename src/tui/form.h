@@ -1,0 +1,36 @@
+/* A view of labelled fields to fill in. Typing never stops the loop. */
+#pragma once
+
+#include "store/profile.h"
+#include "tui/view.h"
+
+#define FORM_FIELDS_MAX 48
+
+struct field {
+	const char *label, *help;
+	char placeholder[64];       /* shown while the value is empty */
+	const char *const *choices; /* marked with N_() and ending in NULL; NULL for free text */
+	int choice;
+	char value[PROFILE_VALUE_SIZE];
+};
+
+struct form {
+	const char *title;
+	/* Closes the form with form_close(), or keeps it open with form_refuse(). It may do so later. */
+	void (*submit)(struct app *app);
+	struct field fields[FORM_FIELDS_MAX];
+	int count, selected, top;
+	size_t cursor; /* a byte offset in the selected value */
+	bool edited, asked_to_discard, submitting;
+	struct error complaint;
+	struct profile original; /* that a form on a stored profile began with */
+};
+
+void form_open(struct app *app, const char *title, void (*submit)(struct app *app));
+struct field *form_add_text(struct form *form, const char *label, const char *value, const char *help);
+void form_add_choice(struct form *form, const char *label, const char *const *choices, int choice,
+                     const char *help);
+
+/* Shows the error, with the cursor in the field that it is about. */
+void form_refuse(struct app *app, int field, const struct error *error);
+void form_close(struct app *app);

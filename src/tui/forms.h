@@ -1,0 +1,10 @@
+/* The forms that the keys open. Each needs the tester to be idle. */
+#pragma once
+
+struct app;
+
+/* The next run's length, name, grab and saving. */
+void test_form_open(struct app *app);
+
+/* The mouse's profile, or a new one made from what was detected. */
+void profile_form_open(struct app *app);

@@ -1,0 +1,49 @@
+#include "tui/help.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "measure/metrics.h"
+#include "tui/keys.h"
+#include "tui/page.h"
+
+static void write_keys(struct layout *layout, enum scope scope)
+{
+	const struct binding *binding;
+
+	for (size_t i = 0; (binding = binding_at(i)); i++) {
+		char keys[64] = "", name[KEY_SEQUENCE_MAX];
+
+		for (size_t k = 0; k < BINDING_KEYS && binding->keys[k]; k++)
+			text_append(keys, sizeof keys, "%s%s", k ? "  " : "",
+			            keys_name(binding->keys[k], name));
+		if (binding->scopes & scope)
+			layout_field(layout, keys, _(binding->help));
+	}
+}
+
+static void write_help(struct layout *layout, const struct page *page)
+{
+	(void)page;
+	layout_wrap(layout, "%s", _("Keys"));
+	write_keys(layout, SCOPE_PANES);
+	layout_heading(layout, _("In a form"));
+	write_keys(layout, SCOPE_FORM);
+	layout_heading(layout, _("The panes"));
+	layout_field(
+		layout, _("Intervals"),
+		_("How often each time between two reports occurred. An even mouse makes one narrow peak. "
+	          "The last bar gathers everything beyond the range."));
+	layout_field(
+		layout, _("Rate per 500 ms"),
+		_("One bar for each half second. A slow hand lowers a bar, since a mouse with nothing to say "
+	          "sends nothing. An x marks a window in which the reader lost reports."));
+	layout_field(layout, _("History"), _("The saved runs, newest first. SIM marks a simulated one."));
+	layout_heading(layout, _("The figures"));
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		layout_field(layout, _(metric_info(metric)->label), _(metric_info(metric)->help));
+}
+
+void help_open(struct app *app)
+{
+	page_show(app, _("Help"), write_help, NULL);
+}

@@ -1,0 +1,135 @@
+#include "tui/history.h"
+
+#include <stdlib.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "bench/offline.h"
+#include "tui/app.h"
+
+#define MARGIN_ROWS CANVAS_HEIGHT_MAX
+
+struct fetch {
+	struct job job;
+	struct app *app;
+	const char *archive_path;
+	struct archive_query query;
+	int64_t id;
+	json_t *answer;
+	size_t total;
+	struct error error;
+};
+
+static struct fetch *fetch_new(struct app *app)
+{
+	struct fetch *fetch = mem_alloc(1, sizeof *fetch);
+
+	fetch->app = app;
+	fetch->archive_path = app->request.archive_path;
+	return fetch;
+}
+
+static void load(struct app *app);
+
+static void list_runs(struct job *job)
+{
+	struct fetch *fetch = CONTAINER_OF(job, struct fetch, job);
+
+	offline_list_runs(fetch->archive_path, &fetch->query, &fetch->answer, &fetch->total, &fetch->error);
+}
+
+static void runs_listed(struct job *job)
+{
+	struct fetch *fetch = CONTAINER_OF(job, struct fetch, job);
+	struct app *app = fetch->app;
+	struct history *history = &app->history;
+
+	json_decref(history->runs);
+	history->runs = fetch->answer;
+	history->offset = (int)fetch->query.offset;
+	history->total = (int)MIN(fetch->total, INT_MAX / 2);
+	history->selected = CLAMP(history->selected, 0, history->total - 1);
+	history->error = fetch->answer ? (struct error){ 0 } : fetch->error;
+	history->loading = false;
+	free(fetch);
+	if (history->stale && !app->quitting)
+		load(app);
+	app_refresh(app);
+}
+
+static void load(struct app *app)
+{
+	struct history *history = &app->history;
+
+	history->stale = history->loading;
+	if (history->loading)
+		return;
+
+	struct fetch *fetch = fetch_new(app);
+
+	fetch->query.offset = (size_t)MAX(history->selected - 2 * MARGIN_ROWS, 0);
+	fetch->query.limit = (size_t)4 * MARGIN_ROWS;
+	history->loading = true;
+	worker_post(app->bench.disk, &fetch->job, list_runs, runs_listed);
+}
+
+void history_reload(struct app *app)
+{
+	app->history.selected = 0;
+	load(app);
+}
+
+const json_t *history_run(const struct history *history, int index)
+{
+	return index < history->offset ? NULL
+	                               : json_array_get(history->runs, (size_t)(index - history->offset));
+}
+
+void history_move(struct app *app, enum action action)
+{
+	struct history *history = &app->history;
+	int last = history->total - 1;
+
+	history->selected = view_move(action, history->selected, last, history->visible_rows);
+	if (last >= 0 && (!history_run(history, MAX(history->selected - MARGIN_ROWS, 0)) ||
+	                  !history_run(history, MIN(history->selected + MARGIN_ROWS, last))))
+		load(app);
+}
+
+static void load_run(struct job *job)
+{
+	struct fetch *fetch = CONTAINER_OF(job, struct fetch, job);
+
+	offline_load_run(fetch->archive_path, fetch->id, &fetch->answer, &fetch->error);
+}
+
+static void run_loaded(struct job *job)
+{
+	struct fetch *fetch = CONTAINER_OF(job, struct fetch, job);
+
+	/* The user may have opened a form meanwhile. */
+	if (fetch->app->view == &dashboard_view && fetch->answer)
+		page_show_outcome(fetch->app, &(struct outcome){ .document = fetch->answer });
+	else if (fetch->app->view == &dashboard_view)
+		page_show_error(fetch->app, _("The run cannot be opened"), &fetch->error);
+	json_decref(fetch->answer);
+	free(fetch);
+}
+
+void history_open_selected(struct app *app)
+{
+	const json_t *run = history_run(&app->history, app->history.selected);
+
+	if (!run)
+		return;
+
+	struct fetch *fetch = fetch_new(app);
+
+	fetch->id = json_integer_value(json_at(run, "id"));
+	worker_post(app->bench.disk, &fetch->job, load_run, run_loaded);
+}
+
+void history_release(struct app *app)
+{
+	json_decref(app->history.runs);
+}

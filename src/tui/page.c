@@ -1,0 +1,120 @@
+#include "tui/page.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "report/prose.h"
+#include "tui/app.h"
+
+static void lay_out(struct page *page, int width)
+{
+	size_t size;
+
+	free(page->text);
+	page->text = NULL;
+	page->width = width;
+	page->line_count = 0;
+
+	struct layout layout = { .out = open_memstream(&page->text, &size), .width = width };
+
+	if (!layout.out)
+		return;
+	if (page->preface[0]) {
+		layout_wrap(&layout, "%s", page->preface);
+		layout_newline(&layout);
+	}
+	if (page->write)
+		page->write(&layout, page);
+	fclose(layout.out);
+	for (const char *at = page->text; (at = strchr(at, '\n')); at++)
+		page->line_count++;
+}
+
+/* A heading starts at the margin and has indented lines under it. */
+static enum role line_role(const char *line, size_t length)
+{
+	if (text_starts_with(line, "  !"))
+		return ROLE_WARNING;
+	return line[0] != ' ' && line[length + 1] == ' ' ? ROLE_TITLE : ROLE_TEXT;
+}
+
+static void draw(struct app *app, struct area area)
+{
+	struct page *page = &app->page;
+	char place[48] = "";
+
+	if (page->width != area.width - 4)
+		lay_out(page, area.width - 4);
+	page->visible_rows = area.height - 2;
+	page->top = CLAMP(page->top, 0, page->line_count - page->visible_rows);
+	if (page->line_count > page->visible_rows)
+		TEXT_FORMAT(place, "%d-%d/%d", page->top + 1, page->top + page->visible_rows,
+		            page->line_count);
+
+	struct area inside = area_box(area, page->title, place, true);
+	const char *line = page->text;
+
+	for (int i = 0; i < MIN(page->line_count, page->top + inside.height); i++) {
+		size_t length = strcspn(line, "\n");
+
+		if (i >= page->top)
+			area_text(inside, 0, i - page->top, line_role(line, length), "%.*s", (int)length,
+			          line);
+		line += length + 1;
+	}
+}
+
+static void act(struct app *app, enum action action)
+{
+	struct page *page = &app->page;
+
+	if (action == ACTION_BACK)
+		app_show(app, &dashboard_view);
+	else
+		page->top = view_move(action, page->top, page->line_count - page->visible_rows,
+		                      page->visible_rows);
+}
+
+static enum role advise(struct app *app, char *out, size_t size)
+{
+	bool more = app->page.top + app->page.visible_rows < app->page.line_count;
+
+	text_copy(out, size, more ? _("There is more below: Down or j, PgDn or f") : _("Esc goes back"));
+	return ROLE_TEXT;
+}
+
+static const struct view page_view = { .scope = SCOPE_PAGE, .draw = draw, .act = act, .advise = advise };
+
+void page_show(struct app *app, const char *title, page_writer *write, json_t *subject)
+{
+	json_incref(subject);
+	page_release(app);
+	app->page = (struct page){ .title = title, .write = write, .subject = subject };
+	app_show(app, &page_view);
+}
+
+static void write_document(struct layout *layout, const struct page *page)
+{
+	prose_write(layout, page->subject);
+}
+
+void page_show_outcome(struct app *app, const struct outcome *outcome)
+{
+	page_show(app, _("Result"), write_document, outcome->document);
+	if (outcome->saved.place != RECORDER_ARCHIVE)
+		outcome_describe_saving(outcome, app->page.preface, sizeof app->page.preface);
+}
+
+void page_show_error(struct app *app, const char *title, const struct error *error)
+{
+	page_show(app, title, NULL, NULL);
+	TEXT_FORMAT(app->page.preface, "%s. %s", error->cause, error->remedy);
+}
+
+void page_release(struct app *app)
+{
+	json_decref(app->page.subject);
+	free(app->page.text);
+}

@@ -1,0 +1,26 @@
+/* A view of text that scrolls: help, a run's details, an error in full. */
+#pragma once
+
+#include "bench/outcome.h"
+#include "report/layout.h"
+#include "tui/view.h"
+
+struct page;
+
+/* Lays the text out; called again whenever the width changes. */
+typedef void page_writer(struct layout *layout, const struct page *page);
+
+struct page {
+	const char *title;
+	page_writer *write;
+	json_t *subject;            /* for the writer */
+	char preface[2 * PATH_MAX]; /* a paragraph above what the writer writes */
+	char *text;
+	int width, line_count, top, visible_rows;
+};
+
+/* Takes a reference to `subject`, which may be NULL. */
+void page_show(struct app *app, const char *title, page_writer *write, json_t *subject);
+void page_show_outcome(struct app *app, const struct outcome *outcome);
+void page_show_error(struct app *app, const char *title, const struct error *error);
+void page_release(struct app *app);

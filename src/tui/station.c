@@ -1,0 +1,326 @@
+#include "tui/station.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "tui/app.h"
+
+/* A device's events come in a burst; one scan serves them all. */
+#define SETTLE_US (50 * US_PER_MS)
+
+struct opening {
+	struct job job;
+	struct app *app;
+	struct request request;
+	struct device device;
+	const char *replay;
+	struct evdev *evdev;
+	struct recording *recording;
+	struct config *config;
+	struct error error, config_error;
+	int status;
+};
+
+struct scan {
+	struct job job;
+	struct app *app;
+	const char *asked; /* with -d */
+	struct mice mice;
+	struct device device;
+	struct error error;
+	int status;
+};
+
+static void choose_profile(struct app *app)
+{
+	struct station *station = &app->station;
+	bool has_mouse = station->feed && !station->feed->recording;
+	struct error error;
+
+	if (request_profile(&app->request, station->config, has_mouse ? &station->feed->device : NULL,
+	                    &station->profile, &error) < 0)
+		app_notify(app, ROLE_ALERT, "%s", error.cause);
+}
+
+static void set_feed(struct app *app, struct feed *feed)
+{
+	feed_close(app->station.feed);
+	app->station.feed = feed;
+	choose_profile(app);
+	if (feed)
+		tester_attach(app);
+	app_refresh(app);
+}
+
+void station_use_demo(struct app *app)
+{
+	struct profile profile;
+	struct device device;
+	struct error ignored;
+
+	if (!app->station.feed || !app->station.feed->device.simulated)
+		app->request.profile = app->station.asked_profile;
+	demo_describe(&(struct demo_setup){ .rate_hz = DEMO_RATE_HZ }, &device);
+	request_profile(&app->request, app->station.config, &device, &profile, &ignored);
+
+	struct demo_setup setup = request_demo(&app->request, &profile);
+
+	set_feed(app, feed_demo(&app->bench, &setup));
+}
+
+static void set_config(struct app *app, struct config *config)
+{
+	config_free(app->station.config);
+	app->station.config = config;
+	choose_profile(app);
+}
+
+void station_use_profile(struct app *app, struct config *config, const char *name)
+{
+	struct station *station = &app->station;
+
+	TEXT_COPY(station->edited_profile, name);
+	app->request.profile = station->edited_profile;
+	if (station->asked_profile)
+		station->asked_profile = station->edited_profile;
+	set_config(app, config);
+	if (station->feed && station->feed->device.simulated)
+		station_use_demo(app);
+}
+
+static void play(struct app *app, struct recording *recording)
+{
+	set_feed(app, feed_replay(&app->bench, recording, app->station.replay));
+	tester_start(app);
+}
+
+static void open_source(struct job *job)
+{
+	struct opening *opening = CONTAINER_OF(job, struct opening, job);
+
+	if (opening->replay)
+		opening->status = recording_open(opening->replay, &opening->recording, &opening->error);
+	else
+		opening->status = evdev_open(&opening->device, &opening->evdev, &opening->error);
+	request_load_config(&opening->request, &opening->config, &opening->config_error);
+}
+
+static void adopt(struct app *app, struct opening *opening)
+{
+	if (opening->status < 0) {
+		app->station.problem = opening->error;
+	} else if (opening->recording) {
+		play(app, opening->recording);
+	} else {
+		bench_ask_realtime(&app->bench);
+		set_feed(app, feed_evdev(&app->bench, opening->evdev, &opening->device));
+	}
+}
+
+static void source_opened(struct job *job)
+{
+	struct opening *opening = CONTAINER_OF(job, struct opening, job);
+	struct app *app = opening->app;
+
+	app->station.opening = false;
+	if (opening->config)
+		set_config(app, opening->config);
+	else
+		app_notify(app, ROLE_ALERT, "%s", opening->config_error.cause);
+	if (!app->quitting) {
+		adopt(app, opening);
+	} else if (opening->status == 0) {
+		evdev_close(opening->evdev);
+		if (opening->recording)
+			recording_close(opening->recording);
+	}
+	app_refresh(app);
+	free(opening);
+}
+
+static void begin_opening(struct app *app, const struct device *device, const char *replay)
+{
+	struct opening *opening = mem_alloc(1, sizeof *opening);
+
+	*opening =
+		(struct opening){ .app = app, .request = app->request, .device = *device, .replay = replay };
+	app->request.profile = app->station.asked_profile;
+	set_feed(app, NULL);
+	app->station.opening = true;
+	app->station.wanted = *device;
+	worker_post(app->bench.devices, &opening->job, open_source, source_opened);
+}
+
+void station_use_mouse(struct app *app, const struct device *device)
+{
+	begin_opening(app, device, NULL);
+}
+
+void station_replay_again(struct app *app)
+{
+	begin_opening(app, &(struct device){ 0 }, app->station.replay);
+}
+
+static bool was_there(const struct mice *before, const struct device *device)
+{
+	for (size_t i = 0; i < before->count; i++) {
+		if (strcmp(before->items[i].device.node, device->node) == 0 &&
+		    discover_same_mouse(&before->items[i].device, device))
+			return true;
+	}
+	return false;
+}
+
+/* The mouse we had, or else one that has just been plugged in; never one that merely sits beside it. */
+static const struct device *find_successor(const struct station *station, const struct scan *scan)
+{
+	const struct device *newcomer = NULL;
+
+	for (size_t i = 0; i < scan->mice.count; i++) {
+		const struct device *device = &scan->mice.items[i].device;
+		bool is_new = !was_there(&station->mice, device);
+
+		if (discover_same_mouse(device, &station->wanted) &&
+		    (is_new || strcmp(device->node, station->wanted.node) == 0))
+			return device;
+		if (is_new && !scan->asked && !newcomer)
+			newcomer = device;
+	}
+	return newcomer;
+}
+
+static void pick_mouse(struct app *app, const struct scan *scan)
+{
+	struct station *station = &app->station;
+
+	if (station->wanted.node[0]) {
+		const struct device *successor = find_successor(station, scan);
+
+		if (successor)
+			station_use_mouse(app, successor);
+	} else if (scan->status == 0) {
+		station_use_mouse(app, &scan->device);
+	} else {
+		station->problem = scan->error;
+		if (scan->status == -ENOTUNIQ)
+			error_remedy(&station->problem, _("Press F3 or d to choose one."));
+		if (scan->status == -ENOTUNIQ && !station->scanned && app->view == &dashboard_view)
+			picker_open(app);
+	}
+}
+
+static void scan_mice(struct job *job)
+{
+	struct scan *scan = CONTAINER_OF(job, struct scan, job);
+
+	scan->mice = discover_mice();
+	scan->status = discover_select(&scan->mice, scan->asked, &scan->device, &scan->error);
+}
+
+static void mice_scanned(struct job *job)
+{
+	struct scan *scan = CONTAINER_OF(job, struct scan, job);
+	struct app *app = scan->app;
+	struct station *station = &app->station;
+
+	if (!station->feed && !station->opening && !app->quitting)
+		pick_mouse(app, scan);
+	discover_release(&station->mice);
+	station->mice = scan->mice;
+	station->scanning = false;
+	station->scanned = true;
+	app_refresh(app);
+	free(scan);
+}
+
+static void rescan(void *context)
+{
+	struct app *app = context;
+	struct station *station = &app->station;
+	const struct feed *feed = station->feed;
+
+	/* A replug must not be seen before the old mouse is let go, or it would not count as new. */
+	if (feed && feed->evdev)
+		feed_drain(station->feed);
+	if (station->scanning || station->opening ||
+	    (feed && feed->evdev && feed->ended && tester_is_busy(app))) {
+		station_rescan(app);
+		return;
+	}
+	if (feed && feed->evdev && feed->ended) {
+		error_describe(&station->problem, _("%s was unplugged"), feed->device.name);
+		error_remedy(&station->problem,
+		             _("Plug it in again, or press F3 or d to choose another mouse."));
+		set_feed(app, NULL);
+	}
+
+	struct scan *scan = mem_alloc(1, sizeof *scan);
+
+	*scan = (struct scan){ .app = app, .asked = app->request.device };
+	station->scanning = true;
+	worker_post(app->bench.devices, &scan->job, scan_mice, mice_scanned);
+}
+
+void station_rescan(struct app *app)
+{
+	loop_after(app->bench.loop, &app->station.rescan_timer, SETTLE_US);
+}
+
+static void hotplug_ready(void *context, bool hung_up)
+{
+	struct app *app = context;
+
+	(void)hung_up;
+	hotplug_drain(app->station.hotplug);
+	station_rescan(app);
+}
+
+int station_init(struct app *app, const char *replay, struct error *error)
+{
+	struct station *station = &app->station;
+	int status = request_load_config(&app->request, &station->config, error);
+
+	if (status == 0)
+		status = request_profile(&app->request, station->config, NULL, &station->profile, error);
+	if (status == 0 && replay)
+		status = recording_open(replay, &station->first_recording, error);
+	station->replay = replay;
+	station->asked_profile = app->request.profile;
+	station->rescan_timer = (struct loop_timer){ .fire = rescan, .context = app };
+	return status;
+}
+
+void station_begin(struct app *app)
+{
+	struct station *station = &app->station;
+
+	station->hotplug = hotplug_open("input");
+	if (station->hotplug) {
+		station->hotplug_source =
+			(struct loop_source){ hotplug_fd(station->hotplug), hotplug_ready, app };
+		loop_add(app->bench.loop, &station->hotplug_source);
+	}
+	if (station->first_recording)
+		play(app, station->first_recording);
+	else if (app->request.demo)
+		station_use_demo(app);
+	station->first_recording = NULL;
+	rescan(app);
+}
+
+void station_close(struct app *app)
+{
+	feed_close(app->station.feed);
+	hotplug_close(app->station.hotplug);
+}
+
+void station_release(struct app *app)
+{
+	if (app->station.first_recording)
+		recording_close(app->station.first_recording);
+	discover_release(&app->station.mice);
+	config_free(app->station.config);
+}

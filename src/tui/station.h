@@ -1,0 +1,43 @@
+/* The mouse under test: finding it, opening it, its profile, and getting it back after an unplug. */
+#pragma once
+
+#include "bench/request.h"
+#include "input/discover.h"
+#include "input/hotplug.h"
+
+struct app;
+
+struct station {
+	struct feed *feed; /* NULL while there is no mouse, and `problem` then says why */
+	struct error problem;
+	struct config *config;
+	struct profile profile;    /* in force for the feed */
+	const char *asked_profile; /* with --profile */
+	char edited_profile[PROFILE_NAME_SIZE];
+	struct mice mice;
+	struct device wanted; /* the mouse we had or tried, if it has a node */
+	const char *replay;
+	struct recording *first_recording;
+	struct hotplug *hotplug;
+	struct loop_source hotplug_source;
+	struct loop_timer rescan_timer;
+	bool scanning, scanned, opening;
+};
+
+/* Before the screen starts: loads the INI files and opens a recording, so that their errors are plain. */
+int station_init(struct app *app, const char *replay, struct error *error);
+
+void station_begin(struct app *app);
+void station_close(struct app *app);
+void station_release(struct app *app);
+
+/* These need the tester to be idle. */
+void station_use_mouse(struct app *app, const struct device *device);
+void station_use_demo(struct app *app);
+void station_replay_again(struct app *app);
+
+/* Looks at the mice again, and lets go of a feed that was unplugged. */
+void station_rescan(struct app *app);
+
+/* Takes over `config`, and keeps to the named profile of it for as long as this mouse is in use. */
+void station_use_profile(struct app *app, struct config *config, const char *name);

@@ -1,0 +1,253 @@
+#include "tui/tester.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "bench/about.h"
+#include "report/wording.h"
+#include "tui/app.h"
+
+/* The live view covers one spell of movement: after a rest this long, the next motion starts another. */
+#define REST_US (2 * US_PER_S)
+#define STILL_US (300 * US_PER_MS)
+/* The hand is usually still moving when a run ends, and must not wipe its result at once. */
+#define HOLD_RESULT_US (5 * US_PER_S)
+
+bool tester_is_busy(const struct app *app)
+{
+	return app->tester.run && run_state(app->tester.run) != RUN_DONE;
+}
+
+void tester_clear(struct app *app)
+{
+	struct tester *tester = &app->tester;
+
+	if (tester_is_busy(app))
+		return;
+	run_free(tester->run);
+	analysis_free(tester->live);
+	tester->run = NULL;
+	tester->live = NULL;
+	tester->shown = NULL;
+}
+
+static void watch(struct app *app, const struct report *reports, size_t count, int64_t now_us)
+{
+	struct tester *tester = &app->tester;
+
+	if (tester->run && (now_us - tester->done_us < HOLD_RESULT_US || app->station.feed->recording))
+		return;
+	if (tester->run || !tester->live || now_us - tester->last_motion_us > REST_US) {
+		struct analysis_setup setup =
+			about_live_setup(&app->station.feed->device, &app->station.profile);
+
+		tester_clear(app);
+		tester->live = analysis_new(&setup);
+	}
+	analysis_add(tester->live, reports, count);
+}
+
+static void deliver(void *context, const struct report *reports, size_t count)
+{
+	struct app *app = context;
+	struct tester *tester = &app->tester;
+	int64_t now_us = loop_now_us(app->bench.loop);
+	bool has_motion = false;
+
+	for (size_t i = 0; i < count && !has_motion; i++)
+		has_motion = report_has_motion(&reports[i]);
+	if (tester_is_busy(app))
+		run_add(tester->run, reports, count);
+	else if (has_motion)
+		watch(app, reports, count, now_us);
+	else if (tester->live)
+		analysis_add(tester->live, reports, count);
+	if (has_motion)
+		tester->last_motion_us = now_us;
+	if (reports[count - 1].kind == REPORT_UNPLUG)
+		station_rescan(app);
+	app_refresh(app);
+}
+
+void tester_attach(struct app *app)
+{
+	tester_clear(app);
+	app->station.feed->deliver = deliver;
+	app->station.feed->context = app;
+}
+
+static void announce(struct app *app)
+{
+	const struct outcome *last = &app->tester.last;
+	bool archived = last->recorded && last->saved.place == RECORDER_ARCHIVE;
+	bool clear =
+		strcmp(json_text_at(last->document, "verdict"), verdict_term(VERDICT_NO_PATTERN)->key) == 0;
+	char prefix[WORDING_SHORT_SIZE] = "";
+
+	if (last->recorded && !archived) {
+		app_notify(app, ROLE_ALERT, _("Not in the archive (i says where it is): %s"),
+		           last->saved.trouble.cause);
+		return;
+	}
+	if (archived)
+		TEXT_FORMAT(prefix, _("Saved as run %lld."), (long long)last->saved.id);
+	app_notify(app, clear ? ROLE_GOOD : ROLE_WARNING, _("%s %s (%s). Press i for details"),
+	           archived ? prefix : _("Not saved."), wording_verdict(last->document),
+	           wording_status(last->document));
+}
+
+static void run_done(void *context)
+{
+	struct app *app = context;
+	struct tester *tester = &app->tester;
+	const struct outcome *outcome = run_outcome(tester->run);
+
+	tester->done_us = loop_now_us(app->bench.loop);
+	if (app->quitting)
+		loop_quit(app->bench.loop);
+	if (!outcome->document) {
+		page_show_error(app, _("The run cannot start"), &outcome->error);
+		return;
+	}
+	json_decref(tester->last.document);
+	tester->last = *outcome;
+	json_incref(tester->last.document);
+	announce(app);
+	if (app->station.feed->failure.cause[0])
+		page_show_error(app, _("The recording ends early"), &app->station.feed->failure);
+	if (tester->duration_us && run_elapsed_us(tester->run) >= tester->duration_us)
+		painter_ask(app->painter, PAINTER_BELL);
+	if (!app->quitting)
+		history_reload(app);
+}
+
+void tester_start(struct app *app)
+{
+	struct tester *tester = &app->tester;
+	struct feed *feed = app->station.feed;
+	struct run_setup setup = request_run(&app->request, &app->station.profile);
+
+	if (tester->until_stopped || feed->recording)
+		setup.duration_us = 0;
+	if (feed->recording)
+		setup.wait_us = 0;
+	setup.done = run_done;
+	setup.context = app;
+	tester_clear(app);
+	tester->duration_us = setup.duration_us;
+	tester->run = run_start(feed, &setup);
+}
+
+void tester_stop(struct app *app)
+{
+	run_stop(app->tester.run);
+}
+
+void tester_lend_mouse(struct app *app, bool lend)
+{
+	if (app->tester.run)
+		run_lend_mouse(app->tester.run, lend);
+}
+
+bool tester_is_changing(const struct app *app)
+{
+	return app->tester.moving || (app->tester.run && run_state(app->tester.run) == RUN_MEASURING);
+}
+
+void tester_update(struct app *app)
+{
+	struct tester *tester = &app->tester;
+
+	/* Time that has passed must not count as idle while its reports are still unread. */
+	if (app->station.feed && !app->station.feed->recording)
+		feed_drain(app->station.feed);
+
+	bool frozen = tester->run && run_state(tester->run) != RUN_MEASURING;
+
+	tester->shown = tester->run ? run_analysis(tester->run) : tester->live;
+	if (tester->shown && analysis_rate(tester->shown)->reports == 0)
+		tester->shown = NULL;
+	tester->moving =
+		tester->shown && !frozen && loop_now_us(app->bench.loop) - tester->last_motion_us < STILL_US;
+	if (tester->shown)
+		analysis_live_result(tester->shown, &tester->result);
+	else
+		result_init(&tester->result);
+}
+
+static enum role advise_measuring(struct app *app, char *out, size_t size)
+{
+	const struct tester *tester = &app->tester;
+	const struct recorder_state *trouble = run_trouble(tester->run);
+
+	if (trouble) {
+		text_format(out, size, _("Measuring goes on, but %s"), trouble->trouble.cause);
+		return ROLE_WARNING;
+	}
+	if (app->station.feed->recording) {
+		text_copy(out, size, _("Playing the recording. Space stops"));
+		return ROLE_TEXT;
+	}
+	if (tester->moving && isnan(result_value(&tester->result, METRIC_SUSTAINED_HZ))) {
+		text_copy(out, size, _("Measuring: move faster, or the rate cannot be told"));
+		return ROLE_WARNING;
+	}
+	text_copy(out, size, _("Measuring: keep the mouse moving in fast circles"));
+	return tester->moving ? ROLE_TEXT : ROLE_WARNING;
+}
+
+static const char *advise_idle(const struct app *app)
+{
+	const struct tester *tester = &app->tester;
+
+	if (!app->station.feed)
+		return _("No mouse. F3 chooses one, and m starts the simulated demo");
+	if (app->station.feed->recording)
+		return _("The recording has ended. Press i for its result, or Space to play it again");
+	if (tester->run)
+		return _("This is the last run. Press i for its result, or Space for another");
+	if (!tester->shown)
+		return _("Move the mouse to see it live, or press Space to start a run");
+	if (isnan(result_value(&tester->result, METRIC_SUSTAINED_HZ)))
+		return _("Live. Move faster for a sustained rate. Space starts a run");
+	if (tester->result.status == STATUS_INTERRUPTED)
+		return _("Live. Jitter is withheld after an interruption; c starts afresh");
+	if (tester->result.status == STATUS_COARSE_CLOCK)
+		return _("Live. Jitter is withheld: too many reports share one timestamp");
+	if (tester->result.status == STATUS_TOO_SHORT)
+		return _("Live. Jitter and stability need a few seconds of motion. Space starts a run");
+	return _("Live, and not recorded. Space starts a run");
+}
+
+enum role tester_advise(struct app *app, char *out, size_t size)
+{
+	switch (app->tester.run ? run_state(app->tester.run) : RUN_DONE) {
+	case RUN_PREPARING:
+	case RUN_WAITING:
+		text_copy(out, size,
+		          _("Move the mouse in fast circles: the run starts with its first report"));
+		break;
+	case RUN_MEASURING:
+		return advise_measuring(app, out, size);
+	case RUN_FINISHING:
+		text_copy(out, size, _("Saving the run"));
+		break;
+	case RUN_DONE:
+		text_copy(out, size, advise_idle(app));
+		break;
+	}
+	return ROLE_TEXT;
+}
+
+void tester_release(struct app *app, struct outcome *unsaved)
+{
+	struct outcome *last = &app->tester.last;
+
+	tester_clear(app);
+	if (last->recorded && last->saved.place != RECORDER_ARCHIVE)
+		*unsaved = *last;
+	else
+		json_decref(last->document);
+}
