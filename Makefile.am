@@ -14,20 +14,58 @@ libmousebench_a_SOURCES = \
 	src/base/files.h src/base/i18n.h src/base/json.c src/base/json.h src/base/macros.h \
 	src/base/memory.c src/base/memory.h src/base/random.c src/base/random.h src/base/text.c \
 	src/base/text.h src/base/units.h \
-	src/formats/recording.h \
+	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/feed.h \
+	src/bench/feed_demo.c src/bench/feed_evdev.c src/bench/feed_replay.c src/bench/journal.c \
+	src/bench/journal.h src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h \
+	src/bench/outcome.c src/bench/outcome.h src/bench/request.c src/bench/request.h src/bench/run.c \
+	src/bench/run.h src/bench/worker.c src/bench/worker.h \
+	src/cli/analyze.c src/cli/commands.h src/cli/console.c src/cli/console.h src/cli/list.c \
+	src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/profile.c \
+	src/cli/rate.c src/cli/runs.c src/cli/screen.c src/cli/setup.c src/cli/setup.h src/cli/show.c \
+	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
+	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
+	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
+	src/input/demo.c src/input/demo.h src/input/discover.c src/input/discover.h src/input/evdev.c \
+	src/input/evdev.h src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h \
+	src/input/usb.c src/input/usb.h \
 	src/measure/analysis.c src/measure/analysis.h src/measure/device.h src/measure/frame.c \
 	src/measure/frame.h src/measure/metrics.c src/measure/metrics.h src/measure/rate.c \
 	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
 	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/stats.c \
 	src/measure/stats.h src/measure/tally.c src/measure/tally.h src/measure/thresholds.c \
 	src/measure/thresholds.h src/measure/windows.c src/measure/windows.h \
-	src/store/archive.h src/store/chunk.h src/store/config.h src/store/profile.h src/store/recorder.h
+	src/report/document.c src/report/document.h src/report/layout.c src/report/layout.h \
+	src/report/prose.c src/report/prose.h src/report/wording.c src/report/wording.h \
+	src/store/archive.c src/store/archive.h src/store/chunk.c src/store/chunk.h src/store/config.c \
+	src/store/config.h src/store/db.c src/store/db.h src/store/dbfile.c src/store/dbfile.h \
+	src/store/ini_edit.c src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h \
+	src/store/ini_file.c src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c \
+	src/store/profile.h src/store/recorder.c src/store/recorder.h src/store/rescue.c \
+	src/store/rescue.h src/store/rows.c src/store/rows.h src/store/schema.c src/store/schema.h \
+	src/store/search.c src/store/search.h \
+	src/tui/app.c src/tui/app.h src/tui/bindings.c src/tui/bindings.h src/tui/canvas.c \
+	src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chrome.c src/tui/chrome.h \
+	src/tui/dashboard.c src/tui/dashboard.h src/tui/form.c src/tui/form.h src/tui/forms.h \
+	src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h src/tui/keyboard.c \
+	src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c \
+	src/tui/painter.h src/tui/pane_history.c src/tui/pane_intervals.c src/tui/pane_latency.c \
+	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/profile_form.c src/tui/station.c \
+	src/tui/station.h src/tui/test_form.c src/tui/tester.c src/tui/tester.h src/tui/theme.c \
+	src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h
 
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
-topics =
+topics = \
+	doc/archive.md doc/formats.md
 
-EXTRA_DIST =
+EXTRA_DIST = \
+	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
+	tests/conftest.py \
+	tests/guest/init tests/guest/test_harness.py \
+	tests/pytest.ini tests/run \
+	tests/support/guest.py tests/support/guest_image.py tests/support/paths.py \
+	tests/support/program.py tests/support/result.py tests/support/sanitizers.py \
+	tests/support/screen.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -42,7 +80,10 @@ if HAVE_CMOCKA
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/support/unit.c tests/support/unit.h
-unit_tests =
+unit_tests = \
+	tests/unit/test_archive tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs \
+	tests/unit/test_config_save tests/unit/test_formats tests/unit/test_ini tests/unit/test_profile \
+	tests/unit/test_recorder
 check_PROGRAMS += $(unit_tests)
 endif
 

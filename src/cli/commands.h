@@ -1,0 +1,29 @@
+/* The commands. Each prints its result and returns an exit status, or fails with a negative errno. */
+#pragma once
+
+#include "cli/options.h"
+
+enum exit_status {
+	EXIT_RESULT = 0,
+	EXIT_ERROR = 1,
+	EXIT_USAGE = 2,
+};
+
+/* What a command returns for a mistake on its command line. No system call of ours gives this errno. */
+#define EUSAGE EDOM
+
+struct call {
+	const struct options *options;
+	const struct request *request;
+	char **arguments;
+	int argument_count;
+	struct error error;
+};
+
+int command_screen(struct call *call);
+int command_list(struct call *call);
+int command_rate(struct call *call);
+int command_analyze(struct call *call);
+int command_runs(struct call *call);
+int command_show(struct call *call);
+int command_profile(struct call *call);

@@ -1,0 +1,102 @@
+#include "base/i18n.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "cli/setup.h"
+#include "input/discover.h"
+#include "report/document.h"
+#include "report/wording.h"
+
+static json_t *mouse_json(const struct mouse *mouse, const struct profile *profile)
+{
+	json_t *object = document_device(&mouse->device);
+	struct error problem = { 0 };
+
+	if (mouse->access < 0)
+		discover_explain(&mouse->device, mouse->access, &problem);
+	json_put(object, "demo", json_boolean(mouse->device.simulated));
+	json_put(object, "has_keys", json_boolean(mouse->device.has_keys));
+	json_put(object, "profile", json_text_or_null(profile ? profile->name : ""));
+	json_put(object, "readable", json_boolean(mouse->access == 0));
+	json_put(object, "problem", json_text_or_null(problem.cause));
+	json_put(object, "remedy", json_text_or_null(problem.remedy));
+	return object;
+}
+
+static void write_detail(struct layout *layout, const char *text)
+{
+	if (!*text)
+		return;
+	layout_tab(layout, 4);
+	layout_wrap(layout, "%s", text);
+}
+
+static void write_mouse(struct layout *layout, const json_t *mouse)
+{
+	char link[WORDING_SHORT_SIZE], facts[WORDING_SIZE];
+
+	layout_put(layout, "%s",
+	           json_is_true(json_at(mouse, "demo")) ? _("(simulated)") : json_text_at(mouse, "node"));
+	layout_tab(layout, 20);
+	layout_put(layout, "%s", json_text_at(mouse, "id"));
+	layout_tab(layout, 31);
+	layout_wrap(layout, "%s", json_text_at(mouse, "name"));
+	wording_link(link, mouse);
+	TEXT_FORMAT(facts, "%s%s%s, %s", json_text_at(mouse, "bus"), link[0] ? " " : "", link,
+	            json_is_true(json_at(mouse, "absolute")) ? _("absolute") : _("relative"));
+	if (json_is_true(json_at(mouse, "has_keys")))
+		text_append(facts, sizeof facts, ", %s", _("with keys (grabbed only with --grab)"));
+	if (json_text_at(mouse, "profile")[0])
+		text_append(facts, sizeof facts, _(", profile '%s'"), json_text_at(mouse, "profile"));
+	write_detail(layout, facts);
+	write_detail(layout, json_text_at(mouse, "problem"));
+	write_detail(layout, json_text_at(mouse, "remedy"));
+}
+
+static void write_mice(const json_t *mice)
+{
+	struct layout layout = output_layout(stdout);
+	struct device none;
+	struct error why;
+	const json_t *mouse;
+	size_t i;
+
+	json_array_foreach(mice, i, mouse)
+		write_mouse(&layout, mouse);
+	if (json_array_size(mice) == 0 && discover_select(&(struct mice){ 0 }, NULL, &none, &why) < 0)
+		output_error(&why);
+}
+
+static json_t *find_mice(struct call *call, const struct config *config)
+{
+	struct mice mice = discover_mice();
+	json_t *list = json_array();
+	struct mouse demo = { 0 };
+
+	for (size_t i = 0; i < mice.count; i++)
+		json_array_append_new(
+			list, mouse_json(&mice.items[i], config_match(config, &mice.items[i].device)));
+	discover_release(&mice);
+	if (call->request->demo && setup_device(call, &demo.device) == 0)
+		json_array_append_new(
+			list, mouse_json(&demo, request_stored_profile(call->request, config, &demo.device)));
+	return list;
+}
+
+int command_list(struct call *call)
+{
+	struct config *config;
+	int status = request_load_config(call->request, &config, &call->error);
+
+	if (status < 0)
+		return status;
+
+	json_t *mice = find_mice(call, config);
+
+	if (OPTION_GIVEN(call->options, JSON))
+		output_json("mice", json_incref(mice));
+	else
+		write_mice(mice);
+	json_decref(mice);
+	config_free(config);
+	return EXIT_RESULT;
+}

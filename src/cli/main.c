@@ -1,0 +1,139 @@
+#include <locale.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+
+#define ANY_NUMBER INT_MAX
+#define SUMMARY_COLUMN 26
+
+struct command {
+	const char *name;
+	const char *arguments;
+	int (*run)(struct call *call);
+	int min_arguments, max_arguments;
+	uint64_t options; /* besides OPTIONS_COMMON */
+	const char *summary;
+};
+
+/* clang-format off */
+static const struct command commands[] = {
+	{ "", "", command_screen, 0, 0, OPTIONS_MOUSE_TEST | OPTION_BIT(REPLAY),
+	  N_("the full-screen tester") },
+	{ "list", "", command_list, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEMO),
+	  N_("the mice, and why one cannot be read") },
+	{ "rate", "", command_rate, 0, 0, OPTIONS_MOUSE_TEST | OPTION_BIT(JSON),
+	  N_("measure the report rate") },
+	{ "analyze", "FILE|-", command_analyze, 1, 1, OPTIONS_LABELS | OPTION_BIT(NO_SAVE) | OPTION_BIT(JSON),
+	  N_("analyse a recording; saves nothing") },
+	{ "runs", "[TEXT]", command_runs, 0, ANY_NUMBER, OPTION_BIT(JSON),
+	  N_("list or search the saved runs") },
+	{ "show", "ID", command_show, 1, 1, OPTION_BIT(JSON),
+	  N_("a saved run's result") },
+	{ "profile", "[ACTION]", command_profile, 0, ANY_NUMBER, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(DEMO),
+	  N_("list, show NAME, create [NAME] [KEY=VALUE...], set NAME KEY=VALUE..., rename NAME NEW or delete NAME") },
+};
+/* clang-format on */
+
+static void write_help(const struct command *command)
+{
+	struct layout layout = output_layout(stdout);
+
+	if (command->name[0]) {
+		layout_wrap(&layout, _("Usage: mousebench %s [OPTION...] %s"), command->name,
+		            command->arguments);
+		layout_put(&layout, "  ");
+		layout_wrap(&layout, "%s", _(command->summary));
+	} else {
+		layout_wrap(&layout, "%s", _("Usage: mousebench [COMMAND] [OPTION...]"));
+		layout_wrap(&layout, "%s", _("Measures how a mouse really behaves."));
+		layout_heading(&layout, _("Commands"));
+		for (size_t i = 0; i < ARRAY_LEN(commands); i++) {
+			layout_put(&layout, "  %s %s", i ? commands[i].name : _("(none)"),
+			           commands[i].arguments);
+			layout_tab(&layout, SUMMARY_COLUMN);
+			layout_wrap(&layout, "%s", _(commands[i].summary));
+		}
+	}
+	layout_heading(&layout, _("Options"));
+	options_write_help(&layout, command->options | OPTIONS_COMMON);
+	layout_heading(&layout,
+	               _("'mousebench COMMAND --help' has a command's options, and mousebench(1) the rest."));
+}
+
+static const struct command *find_command(const struct options *options)
+{
+	for (size_t i = 1; i < ARRAY_LEN(commands) && options->word_count > 0; i++) {
+		if (strcmp(commands[i].name, options->words[0]) == 0)
+			return &commands[i];
+	}
+	return options->word_count > 0 ? NULL : &commands[0];
+}
+
+static int check_usage(const struct command *command, struct call *call)
+{
+	const char *name = command->name[0] ? command->name : _("the screen");
+
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+		if ((call->options->given & ~(command->options | OPTIONS_COMMON)) >> id & 1)
+			return error_set(&call->error, EUSAGE, _("--%s does not apply to %s"),
+			                 options_name(id), name);
+	}
+	if (call->argument_count < command->min_arguments)
+		return error_set(&call->error, EUSAGE, _("%s needs %s"), name, command->arguments);
+	if (call->argument_count > command->max_arguments)
+		return error_set(&call->error, EUSAGE, _("%s does not take the argument '%s'"), name,
+		                 call->arguments[command->max_arguments]);
+	return 0;
+}
+
+static int dispatch(struct call *call)
+{
+	const struct options *options = call->options;
+	const struct command *command = find_command(options);
+
+	if (!command)
+		return error_set(&call->error, EUSAGE, _("unknown command '%s'"), options->words[0]);
+	if (OPTION_GIVEN(options, HELP)) {
+		write_help(command);
+		return EXIT_RESULT;
+	}
+	if (OPTION_GIVEN(options, VERSION)) {
+		puts("mousebench " PACKAGE_VERSION);
+		return EXIT_RESULT;
+	}
+	call->arguments = options->words + 1;
+	call->argument_count = MAX(options->word_count - 1, 0);
+
+	int status = check_usage(command, call);
+
+	return status < 0 ? status : command->run(call);
+}
+
+static int report_failure(struct call *call, int status)
+{
+	if (status == -EUSAGE && !call->error.remedy[0])
+		error_remedy(&call->error, _("See 'mousebench --help'."));
+	output_error(&call->error);
+	return status == -EUSAGE ? EXIT_USAGE : EXIT_ERROR;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	struct call call = { .options = &options, .request = &options.request };
+
+	/* LC_NUMERIC stays "C": numbers read and print the same everywhere. */
+	setlocale(LC_CTYPE, "");
+	setlocale(LC_MESSAGES, "");
+	/* A file that outgrows its limit must give an error, not kill a run. */
+	signal(SIGXFSZ, SIG_IGN);
+
+	int status = options_parse(&options, argc, argv, &call.error) < 0 ? -EUSAGE : dispatch(&call);
+
+	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
+		status = error_set(&call.error, EIO, _("cannot write the result: %s"), error_name(errno));
+	return status < 0 ? report_failure(&call, status) : status;
+}

@@ -1,0 +1,214 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/i18n.h"
+#include "base/text.h"
+
+#define HELP_COLUMN 26
+#define LONG_OPTION_BASE 256
+
+struct option_info {
+	const char *name;
+	char letter;
+	const char *argument;
+	const char *help;
+};
+
+/* clang-format off */
+static const struct option_info table[OPTION_COUNT] = {
+	[OPTION_DEVICE] = { "device", 'd', "MOUSE", N_("node, symlink, VID:PID or part of a name; the only mouse by default") },
+	[OPTION_DURATION] = { "duration", 't', "TIME", N_("how long to measure, such as 10s, 2m or 8h") },
+	[OPTION_WAIT] = { "wait", 0, "TIME", N_("how long to wait for the first report (30s)") },
+	[OPTION_PROFILE] = { "profile", 0, "NAME", N_("use this profile, whichever mouse it is") },
+	[OPTION_SET] = { "set", 0, "KEY=VALUE", N_("a profile key for this run alone, such as dpi=800") },
+	[OPTION_NAME] = { "name", 0, "TEXT", N_("a name for the run") },
+	[OPTION_SAVE] = { "save", 0, NULL, N_("keep the run in the archive") },
+	[OPTION_NO_SAVE] = { "no-save", 0, NULL, N_("do not keep it") },
+	[OPTION_GRAB] = { "grab", 0, NULL, N_("grab the mouse even if its node carries a keyboard") },
+	[OPTION_NO_GRAB] = { "no-grab", 0, NULL, N_("let other programs see the mouse during the run") },
+	[OPTION_DEMO] = { "demo", 0, NULL, N_("use simulated hardware") },
+	[OPTION_DEMO_RATE] = { "demo-rate", 0, "HZ", N_("the simulated mouse's rate (expected_hz, or 8000)") },
+	[OPTION_SEED] = { "seed", 0, "N", N_("the simulation's seed (1)") },
+	[OPTION_REPLAY] = { "replay", 0, "FILE", N_("play a recording on the screen") },
+	[OPTION_JSON] = { "json", 0, NULL, N_("print JSON for scripts") },
+	[OPTION_DB] = { "db", 0, "FILE", N_("the archive to use") },
+	[OPTION_CONFIG] = { "config", 0, "FILE", N_("the INI file to use") },
+	[OPTION_ASCII] = { "ascii", 0, NULL, N_("draw with ASCII characters only") },
+	[OPTION_NO_COLOR] = { "no-color", 0, NULL, N_("draw without colour, as NO_COLOR does") },
+	[OPTION_HELP] = { "help", 'h', NULL, N_("show help; after a command, that command's") },
+	[OPTION_VERSION] = { "version", 'V', NULL, N_("show the version") },
+};
+/* clang-format on */
+
+const char *options_name(enum option_id id)
+{
+	return table[id].name;
+}
+
+static int take_time(enum option_id id, const char *value, int64_t *time_us, struct error *error)
+{
+	if (clock_parse_duration(value, time_us) && *time_us <= REPORT_SPAN_MAX_US)
+		return 0;
+	return error_set(error, EINVAL,
+	                 _("--%s takes a time above zero and up to 7d, such as 10s, 2m or 8h, not '%s'"),
+	                 table[id].name, value);
+}
+
+static int take_whole(enum option_id id, const char *value, int64_t min, int64_t max, int64_t *number,
+                      struct error *error)
+{
+	if (text_to_int64(value, number) && *number >= min && *number <= max)
+		return 0;
+	return error_set(error, EINVAL, _("--%s takes a whole number from %lld to %lld, not '%s'"),
+	                 table[id].name, (long long)min, (long long)max, value);
+}
+
+static int take_path(enum option_id id, const char *value, char path[PATH_MAX], struct error *error)
+{
+	if (!*value || strlen(value) >= PATH_MAX)
+		return error_set(error, EINVAL, _("--%s takes the name of a file"), table[id].name);
+	text_copy(path, PATH_MAX, value);
+	return 0;
+}
+
+static int take_setting(struct request *request, const char *value, struct error *error)
+{
+	struct profile trial = { 0 };
+
+	if (request->setting_count == REQUEST_SETTINGS_MAX)
+		return error_set(error, EINVAL, _("--%s is given too many times"), table[OPTION_SET].name);
+	request->settings[request->setting_count++] = value;
+	return profile_assign(&trial, value, error);
+}
+
+static int take(struct options *options, enum option_id id, const char *value, struct error *error)
+{
+	struct request *request = &options->request;
+	int64_t number = 0;
+	int status = 0;
+
+	options->given |= UINT64_C(1) << id;
+	switch (id) {
+	case OPTION_DEVICE:
+		request->device = value;
+		break;
+	case OPTION_DURATION:
+		return take_time(id, value, &request->duration_us, error);
+	case OPTION_WAIT:
+		return take_time(id, value, &request->wait_us, error);
+	case OPTION_PROFILE:
+		request->profile = value;
+		break;
+	case OPTION_SET:
+		return take_setting(request, value, error);
+	case OPTION_NAME:
+		request->name = value;
+		break;
+	case OPTION_SAVE:
+	case OPTION_NO_SAVE:
+		request->save = id == OPTION_SAVE;
+		break;
+	case OPTION_GRAB:
+	case OPTION_NO_GRAB:
+		request->grab = id == OPTION_GRAB ? GRAB_ALWAYS : GRAB_NEVER;
+		break;
+	case OPTION_DEMO_RATE:
+		status = take_whole(id, value, DEMO_RATE_MIN_HZ, DEMO_RATE_HZ, &number, error);
+		request->demo_rate_hz = (double)number;
+		break;
+	case OPTION_SEED:
+		status = take_whole(id, value, 0, INT64_MAX, &number, error);
+		request->demo_seed = (uint64_t)number;
+		break;
+	case OPTION_REPLAY:
+		options->replay = value;
+		break;
+	case OPTION_DB:
+		return take_path(id, value, request->archive_path, error);
+	case OPTION_CONFIG:
+		return take_path(id, value, request->config_path, error);
+	default:
+		break;
+	}
+	return status;
+}
+
+static int take_code(struct options *options, int code, const char *word, struct error *error)
+{
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+		if (code == LONG_OPTION_BASE + (int)id || code == table[id].letter)
+			return take(options, id, optarg, error);
+	}
+	if (code == ':')
+		return error_set(error, EINVAL, _("%s needs a value"), word);
+	if (optopt > 0 && optopt < LONG_OPTION_BASE)
+		return error_set(error, EINVAL, _("unknown option '-%c'"), optopt);
+	return error_set(error, EINVAL, _("unknown option '%s'"), word);
+}
+
+static void set_defaults(struct options *options)
+{
+	*options = (struct options){ .request = { .demo_seed = 1,
+		                                  .wait_us = REQUEST_WAIT_US,
+		                                  .save = true,
+		                                  .system_config_path = "/etc/mousebench.ini" } };
+	files_user_path(options->request.archive_path, FILES_DATA, "archive.db");
+	files_user_path(options->request.config_path, FILES_CONFIG, "mousebench.ini");
+}
+
+static int check_together(struct options *options, struct error *error)
+{
+	struct request *request = &options->request;
+
+	request->demo = OPTION_GIVEN(options, DEMO);
+	if (OPTION_GIVEN(options, REPLAY) && !OPTION_GIVEN(options, SAVE))
+		request->save = false;
+	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
+		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));
+	return 0;
+}
+
+int options_parse(struct options *options, int argc, char **argv, struct error *error)
+{
+	struct option longs[OPTION_COUNT + 1] = { 0 };
+	char letters[2 * OPTION_COUNT + 2] = ":";
+	struct error later;
+	int status = 0;
+
+	set_defaults(options);
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		longs[id] = (struct option){ table[id].name, table[id].argument != NULL, NULL,
+			                     LONG_OPTION_BASE + id };
+		if (table[id].letter)
+			text_append(letters, sizeof letters, "%c%s", table[id].letter,
+			            table[id].argument ? ":" : "");
+	}
+	for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+		int taken = take_code(options, code, argv[optind - 1], status < 0 ? &later : error);
+
+		status = MIN(status, taken);
+	}
+	options->words = argv + optind;
+	options->word_count = argc - optind;
+	return status < 0 ? status : check_together(options, error);
+}
+
+void options_write_help(struct layout *layout, uint64_t which)
+{
+	for (int id = 0; id < OPTION_COUNT; id++) {
+		const struct option_info *info = &table[id];
+
+		if (!(which >> id & 1))
+			continue;
+		if (info->letter)
+			layout_put(layout, "  -%c,", info->letter);
+		layout_tab(layout, 6);
+		layout_put(layout, "--%s %s", info->name, info->argument ? info->argument : "");
+		layout_tab(layout, HELP_COLUMN);
+		layout_wrap(layout, "%s", _(info->help));
+	}
+}

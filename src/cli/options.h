@@ -1,0 +1,58 @@
+/* The command line: one table of options drives the parser and the help. */
+#pragma once
+
+#include "bench/request.h"
+#include "report/layout.h"
+
+enum option_id {
+	OPTION_DEVICE,
+	OPTION_DURATION,
+	OPTION_WAIT,
+	OPTION_PROFILE,
+	OPTION_SET,
+	OPTION_NAME,
+	OPTION_SAVE,
+	OPTION_NO_SAVE,
+	OPTION_GRAB,
+	OPTION_NO_GRAB,
+	OPTION_DEMO,
+	OPTION_DEMO_RATE,
+	OPTION_SEED,
+	OPTION_REPLAY,
+	OPTION_JSON,
+	OPTION_DB,
+	OPTION_CONFIG,
+	OPTION_ASCII,
+	OPTION_NO_COLOR,
+	OPTION_HELP,
+	OPTION_VERSION,
+	OPTION_COUNT,
+};
+
+#define OPTION_BIT(id) (UINT64_C(1) << OPTION_##id)
+
+/* Every command takes these. */
+#define OPTIONS_COMMON                                                                                       \
+	(OPTION_BIT(DB) | OPTION_BIT(CONFIG) | OPTION_BIT(ASCII) | OPTION_BIT(NO_COLOR) | OPTION_BIT(HELP) | \
+	 OPTION_BIT(VERSION))
+#define OPTIONS_LABELS (OPTION_BIT(PROFILE) | OPTION_BIT(SET) | OPTION_BIT(NAME))
+#define OPTIONS_MOUSE_TEST                                                                                  \
+	(OPTIONS_LABELS | OPTION_BIT(DEVICE) | OPTION_BIT(DURATION) | OPTION_BIT(WAIT) | OPTION_BIT(SAVE) | \
+	 OPTION_BIT(NO_SAVE) | OPTION_BIT(GRAB) | OPTION_BIT(NO_GRAB) | OPTION_BIT(DEMO) |                  \
+	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(SEED))
+
+struct options {
+	uint64_t given; /* of OPTION_BIT() */
+	struct request request;
+	const char *replay;
+	char **words; /* what is not an option: the command, then its arguments */
+	int word_count;
+};
+
+#define OPTION_GIVEN(options, id) (((options)->given & OPTION_BIT(id)) != 0)
+
+/* Goes on past a mistake, so that `given` is whole, and returns the first. */
+int options_parse(struct options *options, int argc, char **argv, struct error *error);
+
+const char *options_name(enum option_id id);
+void options_write_help(struct layout *layout, uint64_t which);

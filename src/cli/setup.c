@@ -1,0 +1,57 @@
+#include "cli/setup.h"
+
+#include "input/discover.h"
+
+int setup_device(struct call *call, struct device *device)
+{
+	if (call->request->demo) {
+		demo_describe(&(struct demo_setup){ .rate_hz = DEMO_RATE_HZ }, device);
+		return 0;
+	}
+
+	struct mice mice = discover_mice();
+	int status = discover_select(&mice, call->request->device, device, &call->error);
+
+	discover_release(&mice);
+	return status;
+}
+
+int setup_profile(struct call *call, const struct device *device, struct profile *profile)
+{
+	struct config *config;
+	int status = request_load_config(call->request, &config, &call->error);
+
+	if (status < 0)
+		return status;
+	status = request_profile(call->request, config, device, profile, &call->error);
+	config_free(config);
+	return status;
+}
+
+int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, struct profile *profile)
+{
+	bool demo = call->request->demo;
+	struct evdev *evdev = NULL;
+	struct device device;
+	int status = setup_device(call, &device);
+
+	if (status == 0)
+		status = setup_profile(call, &device, profile);
+	if (status == 0 && !demo)
+		status = evdev_open(&device, &evdev, &call->error);
+	if (status == 0)
+		status = bench_open(bench, demo ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME, &call->error);
+	if (status < 0) {
+		evdev_close(evdev);
+		return status;
+	}
+	if (demo) {
+		struct demo_setup setup = request_demo(call->request, profile);
+
+		*feed = feed_demo(bench, &setup);
+	} else {
+		bench_ask_realtime(bench);
+		*feed = feed_evdev(bench, evdev, &device);
+	}
+	return 0;
+}

@@ -1,0 +1,13 @@
+/* The steps before a command's loop starts, when blocking does no harm. */
+#pragma once
+
+#include "cli/commands.h"
+
+/* The mouse that the options name, or the demo mouse. Opens nothing. */
+int setup_device(struct call *call, struct device *device);
+
+/* The profile for `device`, which may be NULL, with --set over it. */
+int setup_profile(struct call *call, const struct device *device, struct profile *profile);
+
+/* Opens the bench, in simulated time for the demo, and the mouse on it. */
+int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, struct profile *profile);
