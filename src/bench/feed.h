@@ -17,7 +17,7 @@ struct feed_ops {
 };
 
 /*
- * A feed that ends delivers REPORT_UNPLUG or REPORT_STOP last. `deliver` must not close the feed; a timer
+ * A feed that ends delivers a mark for which report_is_last(). `deliver` must not close the feed; a timer
  * or a job's callback may.
  */
 struct feed {

@@ -51,14 +51,13 @@ static void batch_read(struct job *job)
 	self->played = 0;
 	self->info = *recording_info(self->recording);
 	self->feed.device = self->info.device;
-	if (self->count < 0)
+	if (self->count < 0) {
 		self->feed.failure = self->read_error;
-	if (self->count <= 0) {
-		self->batch[0] = (struct report){ .kind = REPORT_STOP,
-			                          .time_us = self->count < 0 ? self->file_us
-			                                                     : self->info.last_event_us };
-		self->count = 1;
+		self->batch[0] = (struct report){ .kind = REPORT_CUT, .time_us = self->file_us };
 	}
+	if (self->count == 0)
+		self->batch[0] = (struct report){ .kind = REPORT_STOP, .time_us = self->info.last_event_us };
+	self->count = MAX(self->count, 1);
 	loop_after(self->feed.bench->loop, &self->tick, 0);
 }
 
@@ -77,7 +76,7 @@ static bool take_if_due(struct replay_feed *self, const struct report *report, i
 	self->started = true;
 	self->due_us = due_us;
 	self->file_us = report->time_us;
-	self->feed.ended = report->kind == REPORT_STOP;
+	self->feed.ended = report_is_last(report);
 	return true;
 }
 

@@ -37,3 +37,10 @@ void outcome_describe_saving(const struct outcome *outcome, char *out, size_t si
 		break;
 	}
 }
+
+const char *outcome_trouble_phrase(const struct recorder_state *state)
+{
+	return state->place == RECORDER_RESCUE
+	               ? _("The archive cannot be written; the run goes on into a rescue file")
+	               : _("The archive cannot be written just now; the run goes on in memory");
+}

@@ -15,3 +15,6 @@ void outcome_settle(struct outcome *outcome, struct journal *journal, const json
 
 /* Where the run's data went, in a sentence or two; empty if it was not to be saved. */
 void outcome_describe_saving(const struct outcome *outcome, char *out, size_t size);
+
+/* For a status line, while a run goes on whose data is not reaching the archive. */
+const char *outcome_trouble_phrase(const struct recorder_state *state);

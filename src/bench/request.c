@@ -32,8 +32,6 @@ const struct profile *request_stored_profile(const struct request *request, cons
 {
 	if (request->profile)
 		return config_find(config, request->profile);
-	if (device && device->simulated)
-		return config_find(config, device->name);
 	return device ? config_match(config, device) : NULL;
 }
 

@@ -25,6 +25,7 @@ struct run {
 	struct job job;
 	struct outcome outcome;
 	struct recording_info recording; /* as it stood at the end, if the feed is one */
+	struct error recording_failure;
 	char other_readers[256];
 };
 
@@ -55,6 +56,8 @@ static void conclude(struct job *job)
 
 	analysis_result(run->analysis, &result);
 	offline_add_warnings(&result, &run->recording);
+	if (run->recording_failure.cause[0])
+		result_remark_text(&result, REMARK_FILE_WARNING, "warning", run->recording_failure.cause);
 	if (run->other_readers[0])
 		result_remark_text(&result, REMARK_OTHER_READERS, "programs", run->other_readers);
 	outcome_settle(&run->outcome, run->journal, run->about, document_analysis(run->analysis, &result));
@@ -81,6 +84,7 @@ static void note_recording(struct run *run)
 	if (!run->feed->recording)
 		return;
 	run->recording = *run->feed->recording;
+	run->recording_failure = run->feed->failure;
 	analysis_set_grain(run->analysis, run->recording.grain_us);
 	about_add_source(run->about, run->feed->recording_path, &run->recording);
 }
@@ -127,7 +131,7 @@ static void add_report(struct run *run, const struct report *report)
 	}
 	if (report->kind != REPORT_STOP)
 		keep(run, report, 1);
-	if (report->kind == REPORT_STOP || report->kind == REPORT_UNPLUG)
+	if (report_is_last(report))
 		finish(run, report->time_us);
 }
 

@@ -33,7 +33,7 @@ static void describe_progress(struct rate_command *self, char *out, size_t size)
 	else
 		text_append(out, size, "%s", _("keep the mouse moving"));
 	if (trouble)
-		text_append(out, size, "; %s", trouble->trouble.cause);
+		text_append(out, size, "; %s", outcome_trouble_phrase(trouble));
 }
 
 static void show_progress(void *context)

@@ -26,7 +26,7 @@ int command_screen(struct call *call)
 		                       .ascii = OPTION_GIVEN(call->options, ASCII),
 		                       .color = !OPTION_GIVEN(call->options, NO_COLOR) &&
 		                                !(no_color && *no_color) };
-	struct outcome unsaved = { 0 };
+	struct unarchived unarchived = { 0 };
 
 	if (options.replay && check_replay(call, options.replay) < 0)
 		return -EUSAGE;
@@ -37,10 +37,12 @@ int command_screen(struct call *call)
 		return -ENOTTY;
 	}
 
-	int status = tui_run(call->request, &options, &unsaved, &call->error);
+	int status = tui_run(call->request, &options, &unarchived, &call->error);
 
-	if (unsaved.document)
-		output_outcome(call, &unsaved);
-	json_decref(unsaved.document);
+	for (size_t i = 0; i < unarchived.count; i++) {
+		output_outcome(call, &unarchived.items[i]);
+		json_decref(unarchived.items[i].document);
+	}
+	free(unarchived.items);
 	return status;
 }

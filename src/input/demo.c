@@ -28,7 +28,9 @@ void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_
 
 void demo_describe(const struct demo_setup *setup, struct device *device)
 {
-	*device = (struct device){ .name = "Demo mouse", .bus = BUS_VIRTUAL, .simulated = true };
+	*device = (struct device){
+		.name = "Demo mouse", .serial = "SIMULATED1", .bus = BUS_VIRTUAL, .simulated = true
+	};
 	device->usb.speed_mbps = setup->rate_hz > 1000 ? 480 : 12;
 	device->usb.interval_us = (int)lround(1e6 / setup->rate_hz);
 }

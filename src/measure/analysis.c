@@ -17,7 +17,7 @@ struct analysis {
 	int64_t time_us;   /* the same moment, for the analysers */
 	int64_t idle_us;   /* known to have passed since */
 	uint64_t frames, overruns, backward_steps;
-	bool started, stopped, unplugged, times_only;
+	bool started, stopped, unplugged, cut, times_only;
 };
 
 struct analysis *analysis_new(const struct analysis_setup *setup)
@@ -79,6 +79,9 @@ static void add_report(struct analysis *analysis, const struct report *report)
 	case REPORT_UNPLUG:
 		analysis->unplugged = true;
 		break;
+	case REPORT_CUT:
+		analysis->cut = true;
+		break;
 	case REPORT_STOP:
 		analysis->stopped = true;
 		break;
@@ -115,7 +118,8 @@ static bool note_interruptions(const struct analysis *analysis, bool crashed, st
 		RESULT_REMARK(result, REMARK_UNPLUGGED);
 	if (crashed)
 		RESULT_REMARK(result, REMARK_CRASHED);
-	return analysis->overruns || analysis->backward_steps || analysis->unplugged || crashed;
+	return analysis->overruns || analysis->backward_steps || analysis->unplugged || analysis->cut ||
+	       crashed;
 }
 
 static void fill(const struct analysis *analysis, bool live, struct result *result)

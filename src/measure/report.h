@@ -15,7 +15,10 @@ enum report_kind {
 	REPORT_OVERRUN = 1, /* SYN_DROPPED: the kernel threw away what we had not read */
 	REPORT_UNPLUG = 2,  /* the device went away */
 	REPORT_STOP = 3,    /* the run ended */
+	REPORT_CUT = 4,     /* the rest of a recording cannot be read */
 };
+
+#define REPORT_KIND_LAST REPORT_CUT
 
 enum report_flag {
 	REPORT_MOTION = 1 << 0,    /* relative X or Y, or a changed absolute position */
@@ -39,4 +42,10 @@ struct report {
 static inline bool report_has_motion(const struct report *report)
 {
 	return report->flags & REPORT_MOTION;
+}
+
+/* Whether its source has nothing after it. */
+static inline bool report_is_last(const struct report *report)
+{
+	return report->kind == REPORT_UNPLUG || report->kind == REPORT_STOP || report->kind == REPORT_CUT;
 }

@@ -38,9 +38,10 @@ void archive_close(struct archive *archive);
 void archive_set_wait(struct archive *archive, int64_t wait_us);
 
 /*
- * A new array, newest first, of objects with "id", the keys kind, name, started_at, demo and device of
- * `about`, and the keys of `summary`. A run with no result yet has "status": "recording" while its program
- * lives and "interrupted" after. `total`, if not NULL, gets the number of matches before offset and limit.
+ * A new array, newest first, of objects with "id", the keys kind, name, started_at, demo, device, profile and
+ * source of `about`, and the keys of `summary`. A run with no result yet has "status": "recording" while its
+ * program lives and "interrupted" after. `total`, if not NULL, gets the number of matches before offset and
+ * limit.
  */
 int archive_list(struct archive *archive, const struct archive_query *query, json_t **runs, size_t *total,
                  struct error *error);

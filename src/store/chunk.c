@@ -77,7 +77,7 @@ static bool narrow(struct report *report, const uint64_t fields[FIELD_COUNT])
 		.kind = (uint8_t)fields[FIELD_KIND],
 	};
 	widen(kept, report);
-	return report->kind <= REPORT_STOP && memcmp(kept, fields, sizeof kept) == 0;
+	return report->kind <= REPORT_KIND_LAST && memcmp(kept, fields, sizeof kept) == 0;
 }
 
 static inline uint64_t predict(enum field field, const uint64_t fields[FIELD_COUNT],

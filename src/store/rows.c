@@ -6,7 +6,8 @@
 
 static char *listing_of(const json_t *about)
 {
-	static const char *const keys[] = { "kind", "name", "started_at", "demo", "device" };
+	static const char *const keys[] = { "kind",   "name",    "started_at", "demo",
+		                            "device", "profile", "source" };
 	json_t *listing = json_object();
 
 	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {

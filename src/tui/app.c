@@ -169,12 +169,13 @@ static void init(struct app *app, const struct request *request, const struct tu
 	app->view = &dashboard_view;
 }
 
-int tui_run(const struct request *request, const struct tui_options *options, struct outcome *unsaved,
+int tui_run(const struct request *request, const struct tui_options *options, struct unarchived *unarchived,
             struct error *error)
 {
 	struct app *app = mem_alloc(1, sizeof *app);
 
 	init(app, request, options);
+	app->tester.unarchived = unarchived;
 
 	int status = station_init(app, options->replay, error);
 
@@ -182,7 +183,7 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 		status = bench_open(&app->bench, LOOP_REAL_TIME, error);
 	if (status == 0) {
 		status = run_screen(app, options, error);
-		tester_release(app, unsaved);
+		tester_release(app);
 		station_close(app);
 		bench_close(&app->bench);
 	}

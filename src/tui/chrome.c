@@ -47,7 +47,9 @@ static int draw_recording(const struct app *app, struct area row)
 static int draw_state(const struct app *app, struct area row)
 {
 	if (!app->tester.run)
-		return app->station.feed ? draw_badge(row, row.width, ROLE_GOOD, _("LIVE")) : row.width;
+		return app->station.feed && !app->station.feed->recording
+		               ? draw_badge(row, row.width, ROLE_GOOD, _("LIVE"))
+		               : row.width;
 	switch (run_state(app->tester.run)) {
 	case RUN_PREPARING:
 	case RUN_WAITING:

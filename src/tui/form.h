@@ -23,7 +23,9 @@ struct form {
 	size_t cursor; /* a byte offset in the selected value */
 	bool edited, asked_to_discard, submitting;
 	struct error complaint;
-	struct profile original; /* that a form on a stored profile began with */
+	/* Of a form about a mouse, as they were when it opened: */
+	struct device device;
+	struct profile original; /* has no name if the mouse had none */
 };
 
 void form_open(struct app *app, const char *title, void (*submit)(struct app *app));

@@ -30,10 +30,11 @@ static void ready(void *context, bool hung_up)
 		return;
 	}
 	for (ssize_t i = 0; i < count; i++) {
-		uint32_t key = keys_feed(&keyboard->decoder, bytes[i]);
+		uint32_t keys[2];
+		size_t completed = keys_feed(&keyboard->decoder, bytes[i], keys);
 
-		if (key)
-			keyboard->press(keyboard->context, key);
+		for (size_t k = 0; k < completed; k++)
+			keyboard->press(keyboard->context, keys[k]);
 	}
 	if (keyboard->decoder.pending_length > 0)
 		loop_after(keyboard->loop, &keyboard->escape_timer, ESCAPE_WAIT_US);

@@ -98,20 +98,42 @@ static uint32_t continue_character(struct key_decoder *decoder)
 	return decoder->pending_length < 4 ? K_NONE : finish(decoder, K_NONE);
 }
 
-uint32_t keys_feed(struct key_decoder *decoder, unsigned char byte)
+static bool continues(const struct key_decoder *decoder, unsigned char byte)
 {
-	bool in_escape = decoder->pending_length > 0 && decoder->pending[0] == K_ESCAPE;
-	bool continues = in_escape ? byte != K_ESCAPE && byte != 0 : (byte & 0xc0) == 0x80;
-	uint32_t abandoned = continues ? K_NONE : keys_expire(decoder);
+	char start[] = { K_ESCAPE, (char)byte, '\0' };
 
+	if (decoder->pending_length == 0 || decoder->pending[0] != K_ESCAPE)
+		return (byte & 0xc0) == 0x80;
+	if (byte == K_ESCAPE || byte == 0)
+		return false;
+
+	bool begins_sequence = decoder->pending_length > 1 || byte == '[' || byte == 'O';
+
+	for (size_t i = 0; i < ARRAY_LEN(decoder->sequences); i++)
+		begins_sequence |= text_starts_with(decoder->sequences[i], start);
+	return begins_sequence;
+}
+
+static uint32_t take_byte(struct key_decoder *decoder, unsigned char byte)
+{
 	if (decoder->pending_length == 0 && byte < 0x80 && byte != K_ESCAPE)
 		return byte == '\n' ? K_ENTER : byte == '\b' ? K_BACKSPACE : byte;
 	if (decoder->pending_length < KEY_SEQUENCE_MAX)
 		decoder->pending[decoder->pending_length++] = (char)byte;
 	decoder->pending[decoder->pending_length] = '\0';
 	if (decoder->pending_length == 1)
-		return abandoned;
-	return in_escape ? continue_escape(decoder, byte) : continue_character(decoder);
+		return K_NONE;
+	return decoder->pending[0] == K_ESCAPE ? continue_escape(decoder, byte) : continue_character(decoder);
+}
+
+size_t keys_feed(struct key_decoder *decoder, unsigned char byte, uint32_t keys[2])
+{
+	keys[0] = continues(decoder, byte) ? K_NONE : keys_expire(decoder);
+
+	size_t count = keys[0] != K_NONE;
+
+	keys[count] = take_byte(decoder, byte);
+	return count + (keys[count] != K_NONE);
 }
 
 uint32_t keys_expire(struct key_decoder *decoder)

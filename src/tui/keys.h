@@ -41,8 +41,8 @@ struct key_decoder {
 /* Learns the current terminal's sequences. The common ANSI ones are understood anyway. */
 void keys_learn_terminfo(struct key_decoder *decoder);
 
-/* Returns the key that the byte completes, or K_NONE. Unknown sequences are swallowed whole. */
-uint32_t keys_feed(struct key_decoder *decoder, unsigned char byte);
+/* Returns how many keys the byte completes: an Esc may come before its own. Unknown sequences give none. */
+size_t keys_feed(struct key_decoder *decoder, unsigned char byte, uint32_t keys[2]);
 
 /* Call when no byte has followed for a moment: gives K_ESCAPE if that is what was waiting. */
 uint32_t keys_expire(struct key_decoder *decoder);

@@ -36,7 +36,7 @@ static void saved(struct job *job)
 	struct app *app = saving->app;
 
 	if (saving->config) {
-		station_use_profile(app, saving->config, saving->after.name);
+		station_use_profile(app, saving->config, saving->after.name, &app->form.device);
 		form_close(app);
 		app_notify(app, ROLE_GOOD, _("Profile saved in %s"), app->request.config_path);
 	} else {
@@ -87,6 +87,7 @@ void profile_form_open(struct app *app)
 	struct profile profile = { 0 };
 
 	form_open(app, stored ? _("Profile") : _("New profile"), submit);
+	app->form.device = feed->device;
 	if (stored)
 		profile = app->form.original = *stored;
 	else

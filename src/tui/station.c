@@ -50,6 +50,7 @@ static void set_feed(struct app *app, struct feed *feed)
 	feed_close(app->station.feed);
 	app->station.feed = feed;
 	choose_profile(app);
+	tester_clear(app);
 	if (feed)
 		tester_attach(app);
 	app_refresh(app);
@@ -78,12 +79,16 @@ static void set_config(struct app *app, struct config *config)
 	choose_profile(app);
 }
 
-void station_use_profile(struct app *app, struct config *config, const char *name)
+void station_use_profile(struct app *app, struct config *config, const char *name,
+                         const struct device *device)
 {
 	struct station *station = &app->station;
 
-	TEXT_COPY(station->edited_profile, name);
-	app->request.profile = station->edited_profile;
+	if (station->asked_profile ||
+	    (station->feed && discover_same_mouse(&station->feed->device, device))) {
+		TEXT_COPY(station->edited_profile, name);
+		app->request.profile = station->edited_profile;
+	}
 	if (station->asked_profile)
 		station->asked_profile = station->edited_profile;
 	set_config(app, config);

@@ -39,5 +39,6 @@ void station_replay_again(struct app *app);
 /* Looks at the mice again, and lets go of a feed that was unplugged. */
 void station_rescan(struct app *app);
 
-/* Takes over `config`, and keeps to the named profile of it for as long as this mouse is in use. */
-void station_use_profile(struct app *app, struct config *config, const char *name);
+/* Takes over `config`, and keeps to its profile `name` for as long as `device` is the mouse in use. */
+void station_use_profile(struct app *app, struct config *config, const char *name,
+                         const struct device *device);

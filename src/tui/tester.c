@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "bench/about.h"
 #include "report/wording.h"
@@ -37,7 +38,7 @@ static void watch(struct app *app, const struct report *reports, size_t count, i
 {
 	struct tester *tester = &app->tester;
 
-	if (tester->run && (now_us - tester->done_us < HOLD_RESULT_US || app->station.feed->recording))
+	if (app->station.feed->recording || (tester->run && now_us - tester->done_us < HOLD_RESULT_US))
 		return;
 	if (tester->run || !tester->live || now_us - tester->last_motion_us > REST_US) {
 		struct analysis_setup setup =
@@ -73,7 +74,6 @@ static void deliver(void *context, const struct report *reports, size_t count)
 
 void tester_attach(struct app *app)
 {
-	tester_clear(app);
 	app->station.feed->deliver = deliver;
 	app->station.feed->context = app;
 }
@@ -87,8 +87,7 @@ static void announce(struct app *app)
 	char prefix[WORDING_SHORT_SIZE] = "";
 
 	if (last->recorded && !archived) {
-		app_notify(app, ROLE_ALERT, _("Not in the archive (i says where it is): %s"),
-		           last->saved.trouble.cause);
+		app_notify(app, ROLE_ALERT, _("Not in the archive. Press i for why, and where the run is"));
 		return;
 	}
 	if (archived)
@@ -96,6 +95,20 @@ static void announce(struct app *app)
 	app_notify(app, clear ? ROLE_GOOD : ROLE_WARNING, _("%s %s (%s). Press i for details"),
 	           archived ? prefix : _("Not saved."), wording_verdict(last->document),
 	           wording_status(last->document));
+}
+
+static void remember(struct tester *tester, const struct outcome *outcome)
+{
+	struct unarchived *list = tester->unarchived;
+
+	json_decref(tester->last.document);
+	tester->last = *outcome;
+	json_incref(outcome->document);
+	if (!outcome->recorded || outcome->saved.place == RECORDER_ARCHIVE)
+		return;
+	list->items = mem_grow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+	list->items[list->count++] = *outcome;
+	json_incref(outcome->document);
 }
 
 static void run_done(void *context)
@@ -111,9 +124,7 @@ static void run_done(void *context)
 		page_show_error(app, _("The run cannot start"), &outcome->error);
 		return;
 	}
-	json_decref(tester->last.document);
-	tester->last = *outcome;
-	json_incref(tester->last.document);
+	remember(tester, outcome);
 	announce(app);
 	if (app->station.feed->failure.cause[0])
 		page_show_error(app, _("The recording ends early"), &app->station.feed->failure);
@@ -183,7 +194,7 @@ static enum role advise_measuring(struct app *app, char *out, size_t size)
 	const struct recorder_state *trouble = run_trouble(tester->run);
 
 	if (trouble) {
-		text_format(out, size, _("Measuring goes on, but %s"), trouble->trouble.cause);
+		text_copy(out, size, outcome_trouble_phrase(trouble));
 		return ROLE_WARNING;
 	}
 	if (app->station.feed->recording) {
@@ -205,7 +216,7 @@ static const char *advise_idle(const struct app *app)
 	if (!app->station.feed)
 		return _("No mouse. F3 chooses one, and m starts the simulated demo");
 	if (app->station.feed->recording)
-		return _("The recording has ended. Press i for its result, or Space to play it again");
+		return _("The replay is over. Press i for its result, or Space to play it again");
 	if (tester->run)
 		return _("This is the last run. Press i for its result, or Space for another");
 	if (!tester->shown)
@@ -241,13 +252,8 @@ enum role tester_advise(struct app *app, char *out, size_t size)
 	return ROLE_TEXT;
 }
 
-void tester_release(struct app *app, struct outcome *unsaved)
+void tester_release(struct app *app)
 {
-	struct outcome *last = &app->tester.last;
-
 	tester_clear(app);
-	if (last->recorded && last->saved.place != RECORDER_ARCHIVE)
-		*unsaved = *last;
-	else
-		json_decref(last->document);
+	json_decref(app->tester.last.document);
 }

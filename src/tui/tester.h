@@ -3,6 +3,7 @@
 
 #include "bench/run.h"
 #include "tui/theme.h"
+#include "tui/tui.h"
 
 struct app;
 
@@ -14,6 +15,7 @@ struct tester {
 	int64_t done_us;
 	bool until_stopped; /* for the next run */
 	struct outcome last;
+	struct unarchived *unarchived;
 	/* For this frame: */
 	const struct analysis *shown; /* NULL before any motion */
 	struct result result;
@@ -40,4 +42,4 @@ void tester_update(struct app *app);
 /* What to do next, or why a figure is missing. */
 enum role tester_advise(struct app *app, char *out, size_t size);
 
-void tester_release(struct app *app, struct outcome *unsaved);
+void tester_release(struct app *app);

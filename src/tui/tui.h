@@ -8,9 +8,12 @@ struct tui_options {
 	bool ascii, color;
 };
 
-/*
- * Runs until the user quits. If the last run could not be put in the archive, `unsaved` gets its outcome,
- * whose document the caller releases, so that it outlives the screen.
- */
-int tui_run(const struct request *request, const struct tui_options *options, struct outcome *unsaved,
+/* The runs that could not be put in the archive. The caller releases the items and their documents. */
+struct unarchived {
+	struct outcome *items;
+	size_t count, capacity;
+};
+
+/* Runs until the user quits. */
+int tui_run(const struct request *request, const struct tui_options *options, struct unarchived *unarchived,
             struct error *error);

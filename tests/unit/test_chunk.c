@@ -115,7 +115,7 @@ static struct report awkward_report(struct random *random, double rare_share)
 	report.pressed = (uint16_t)awkward32(random);
 	report.released = (uint16_t)awkward32(random);
 	report.flags = (uint8_t)awkward32(random);
-	report.kind = (uint8_t)random_below(random, REPORT_STOP + 1);
+	report.kind = (uint8_t)random_below(random, REPORT_KIND_LAST + 1);
 	return report;
 }
 
@@ -176,7 +176,7 @@ TEST(nonsense_is_refused_after_the_reports_before_it)
 		{ 2, { 112, 0x80 } },                          /* half a number */
 		{ 1, { 0xf8 } },                               /* no mask */
 		{ 4, { 0xf8, 0x80, 0x08, 0x02 } },             /* a field after the last */
-		{ 4, { 0xf8, 0x80, 0x04, 0x08 } },             /* kind 4 */
+		{ 4, { 0xf8, 0x80, 0x04, 0x7e } },             /* kind 63 */
 		{ 4, { 0xf8, 0x01, 0x80, 0x04 } },             /* flags 256 */
 		{ 6, { 0xf2, 0x80, 0x80, 0x80, 0x80, 0x10 } }, /* dx 2^31 */
 		{ 11, { 112, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x02 } }, /* 65 bits */
