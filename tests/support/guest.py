@@ -78,6 +78,26 @@ class Job:
         return self.so_far()
 
 
+class GuestScreen:
+    """A command in the guest's tmux, at 80x24."""
+
+    def __init__(self, guest, command):
+        self._guest = guest
+        guest.output(f"tmux -u set -g status off \\; set -s escape-time 0 \\; "
+                     f"new-session -d -x 80 -y 24 {shlex.quote(command)}")
+
+    def keys(self, *names):
+        self._guest.output(shlex.join(["tmux", "send-keys", *names]))
+
+    def text(self):
+        return self._guest.output("tmux -u capture-pane -p")
+
+    def wait_for(self, wanted, timeout=TIMEOUT_S):
+        """Returns the screen that holds the text."""
+        return wait_until(lambda: wanted in (text := self.text()) and text,
+                          lambda: f"{wanted!r} on this screen:\n{self.text()}", timeout)
+
+
 class Guest:
     """Commands run under busybox sh, in the user's home directory. The users are root and `tester`.
 
@@ -203,6 +223,9 @@ class Guest:
         self.output(f"mkdir {folder} && touch {folder}/status && "
                     f"setsid setsid sh -c {shlex.quote(watcher)} </dev/null >/dev/null 2>&1")
         return Job(self, folder)
+
+    def screen(self, command):
+        return GuestScreen(self, command)
 
     def read_bytes(self, path):
         status, stdout, stderr = self._exchange(f"cat {shlex.quote(str(path))}")

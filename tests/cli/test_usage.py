@@ -1,0 +1,54 @@
+import re
+
+import pytest
+
+from support.paths import TESTS
+
+
+@pytest.mark.parametrize("arguments, words", [
+    (["frobnicate"], "unknown command 'frobnicate'"),
+    (["rate", "--frob"], "unknown option '--frob'"),
+    (["rate", "-Z"], "unknown option '-Z'"),
+    (["rate", "-t"], "-t needs a value"),
+    (["rate", "-t", "soon"], "not 'soon'"),
+    (["rate", "-t", "8d"], "up to 7d"),
+    (["rate", "--set", "dip=800"], "dpi"),
+    (["rate", "--demo", "-d", "viper"], "only one of"),
+    (["rate", "extra"], "'extra'"),
+    (["analyze"], "needs FILE"),
+    (["analyze", "x", "--save"], "--save does not apply"),
+    (["profile", "set", "x"], "usage"),
+    (["--replay", "-"], "not a pipe"),
+])
+def test_wrong_usage(mousebench, arguments, words):
+    result = mousebench(*arguments, status=2)
+    assert words in result.stderr and not result.stdout
+
+
+def test_what_is_not_a_mouse(mousebench):
+    assert "/dev/null is not a mouse" in mousebench("rate", "-d", "/dev/null", status=1).stderr
+    assert "cannot find ./absent" in mousebench("rate", "-d", "./absent", status=1).stderr
+
+
+def test_the_screen_needs_a_terminal(mousebench):
+    assert "needs a terminal" in mousebench("--demo", status=1).stderr
+
+
+def test_a_result_that_cannot_be_written_is_an_error(mousebench):
+    with open("/dev/full", "w") as full:
+        assert "cannot write" in mousebench("runs", "--json", stdout=full, status=1).stderr
+
+
+def test_the_manual_covers_every_command_and_option(mousebench):
+    manual = (TESTS.parent / "doc/mousebench.1").read_text().replace("\\-", "-")
+    overview = mousebench("--help").stdout
+    commands = re.findall(r"^  ([a-z]+) ", overview, re.MULTILINE)
+    helps = overview + "".join(mousebench(command, "--help").stdout for command in commands)
+    assert "rate" in commands and max(map(len, helps.splitlines())) <= 80
+    assert [command for command in commands if not re.search(rf"^\.BI? \"?{command}\b", manual, re.MULTILINE)] == []
+    assert [option for option in re.findall(r"--[a-z-]+", helps) if option not in manual] == []
+
+
+def test_the_metrics_page_covers_every_key(mousebench):
+    page = (TESTS.parent / "doc/metrics.md").read_text()
+    assert [key for key in mousebench.json("rate", "--demo", "-t", "1s")["rate"] if f"`{key}`" not in page] == []
