@@ -56,16 +56,19 @@ libmousebench_a_SOURCES = \
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
 topics = \
-	doc/archive.md doc/formats.md
+	doc/archive.md doc/contributing.md doc/formats.md doc/metrics.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
+	tests/cli/test_analyze.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_usage.py \
 	tests/conftest.py \
-	tests/guest/init tests/guest/test_harness.py \
+	tests/guest/init tests/guest/test_harness.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
+	tests/screen/test_tester.py \
 	tests/support/guest.py tests/support/guest_image.py tests/support/paths.py \
-	tests/support/program.py tests/support/result.py tests/support/sanitizers.py \
-	tests/support/screen.py tests/support/waiting.py
+	tests/support/program.py tests/support/recordings.py tests/support/result.py \
+	tests/support/sanitizers.py tests/support/screen.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -79,11 +82,12 @@ tests_guest_terminal_LDADD = $(mousebench_LDADD)
 if HAVE_CMOCKA
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
-	tests/support/unit.c tests/support/unit.h
+	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h
 unit_tests = \
-	tests/unit/test_archive tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs \
-	tests/unit/test_config_save tests/unit/test_formats tests/unit/test_ini tests/unit/test_profile \
-	tests/unit/test_recorder
+	tests/unit/test_archive tests/unit/test_base tests/unit/test_chunk tests/unit/test_config \
+	tests/unit/test_config_docs tests/unit/test_config_save tests/unit/test_formats \
+	tests/unit/test_ini tests/unit/test_input tests/unit/test_keys tests/unit/test_profile \
+	tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder
 check_PROGRAMS += $(unit_tests)
 endif
 
