@@ -69,6 +69,39 @@ int offline_analyze(const char *path, const char *name, const struct profile *pr
 	return status;
 }
 
+static json_t *audit_document(const struct audit_scope *scope, json_t *about, json_t *devices)
+{
+	struct result result;
+
+	if (scope->root[0])
+		json_put(about, "source.root", json_text(scope->root));
+	else
+		about_add_host(about);
+	result_init(&result);
+	audit_judge(devices, &result);
+
+	json_t *figures = document_power(&result, devices);
+	json_t *document = document_join(0, about, figures);
+
+	json_decref(figures);
+	json_decref(about);
+	return document;
+}
+
+int offline_audit(const struct audit_scope *scope, const char *name, const struct profile *profile,
+                  json_t **document, struct error *error)
+{
+	struct topology topology;
+	int status = topology_scan(scope->root, &topology, error);
+
+	if (status < 0)
+		return status;
+	*document = audit_document(scope, about_new("power", name, NULL, profile),
+	                           audit_devices(scope, &topology));
+	topology_release(&topology);
+	return 0;
+}
+
 static void analyse_reports(void *analysis, const struct report *reports, size_t count)
 {
 	analysis_add(analysis, reports, count);

@@ -3,6 +3,7 @@
 
 #include "formats/recording.h"
 #include "measure/result.h"
+#include "power/audit.h"
 #include "store/archive.h"
 #include "store/profile.h"
 
@@ -21,3 +22,7 @@ int offline_list_runs(const char *archive_path, const struct archive_query *quer
 
 /* A stored run's document. */
 int offline_load_run(const char *archive_path, int64_t id, json_t **document, struct error *error);
+
+/* A USB power audit as a new document. */
+int offline_audit(const struct audit_scope *scope, const char *name, const struct profile *profile,
+                  json_t **document, struct error *error);

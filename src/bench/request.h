@@ -18,7 +18,7 @@ struct request {
 	int64_t duration_us; /* 0 if not given */
 	int64_t wait_us;
 	enum grab_policy grab;
-	bool save;
+	bool save, hold_cstates;
 	const char *name;
 	const char *profile;                        /* NULL to choose by the mouse */
 	const char *settings[REQUEST_SETTINGS_MAX]; /* KEY=VALUE, over the profile */

@@ -5,7 +5,7 @@
 int command_analyze(struct call *call)
 {
 	struct profile profile;
-	json_t *document;
+	json_t *document = NULL;
 	int status = setup_profile(call, NULL, &profile);
 
 	if (status == 0)

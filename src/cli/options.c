@@ -34,6 +34,17 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_DEMO_RATE] = { "demo-rate", 0, "HZ", N_("the simulated mouse's rate (expected_hz, or 8000)") },
 	[OPTION_SEED] = { "seed", 0, "N", N_("the simulation's seed (1)") },
 	[OPTION_REPLAY] = { "replay", 0, "FILE", N_("play a recording on the screen") },
+	[OPTION_HOLD_CSTATES] = { "hold-cstates", 0, NULL, N_("keep the CPU out of deep sleep during the run; needs root") },
+	[OPTION_ALL] = { "all", 0, NULL, N_("every USB device, not only those for input") },
+	[OPTION_ROOT] = { "root", 0, "DIR", N_("read sys/ and etc/ under DIR, copied from another machine") },
+	[OPTION_WATCH] = { "watch", 0, NULL, N_("follow suspends, resumes, resets and disconnects") },
+	[OPTION_WAKE_TEST] = { "wake-test", 0, NULL, N_("let a device suspend, and time resumes from the host; changes its policy meanwhile") },
+	[OPTION_GUIDED] = { "guided", 0, NULL, N_("rest and move by hand, with auto and then with on; changes the policy meanwhile") },
+	[OPTION_CYCLES] = { "cycles", 0, "N", N_("how often a wake test repeats (5; guided, 3)") },
+	[OPTION_JSON_LINES] = { "json-lines", 0, NULL, N_("print each event as a line of JSON, and the result last") },
+	[OPTION_CHECK] = { "check", 0, NULL, N_("print one monitoring line; exit 0 OK, 1 retest, 2 limit failed, 3 unknown") },
+	[OPTION_EXPECT] = { "expect", 0, "LIMIT", N_("a limit on a JSON metric, quoted: 'rate.stability_pct>=95'") },
+	[OPTION_PROMETHEUS] = { "prometheus", 0, "FILE", N_("also write the figures as a Prometheus textfile") },
 	[OPTION_JSON] = { "json", 0, NULL, N_("print JSON for scripts") },
 	[OPTION_DB] = { "db", 0, "FILE", N_("the archive to use") },
 	[OPTION_CONFIG] = { "config", 0, "FILE", N_("the INI file to use") },
@@ -85,6 +96,14 @@ static int take_setting(struct request *request, const char *value, struct error
 	return profile_assign(&trial, value, error);
 }
 
+static int take_limit(struct options *options, const char *value, struct error *error)
+{
+	if (options->limit_count == OPTIONS_LIMITS_MAX)
+		return error_set(error, EINVAL, _("--%s is given too many times"), table[OPTION_EXPECT].name);
+	options->limits[options->limit_count++] = value;
+	return 0;
+}
+
 static int take(struct options *options, enum option_id id, const char *value, struct error *error)
 {
 	struct request *request = &options->request;
@@ -127,6 +146,15 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	case OPTION_REPLAY:
 		options->replay = value;
 		break;
+	case OPTION_ROOT:
+		options->root = value;
+		break;
+	case OPTION_CYCLES:
+		return take_whole(id, value, 1, 1000, &options->cycles, error);
+	case OPTION_EXPECT:
+		return take_limit(options, value, error);
+	case OPTION_PROMETHEUS:
+		return take_path(id, value, options->prometheus_path, error);
 	case OPTION_DB:
 		return take_path(id, value, request->archive_path, error);
 	case OPTION_CONFIG:
@@ -165,7 +193,8 @@ static int check_together(struct options *options, struct error *error)
 	struct request *request = &options->request;
 
 	request->demo = OPTION_GIVEN(options, DEMO);
-	if (OPTION_GIVEN(options, REPLAY) && !OPTION_GIVEN(options, SAVE))
+	request->hold_cstates = OPTION_GIVEN(options, HOLD_CSTATES);
+	if ((OPTION_GIVEN(options, REPLAY) || OPTION_GIVEN(options, CHECK)) && !OPTION_GIVEN(options, SAVE))
 		request->save = false;
 	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
 		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));

@@ -19,6 +19,17 @@ enum option_id {
 	OPTION_DEMO_RATE,
 	OPTION_SEED,
 	OPTION_REPLAY,
+	OPTION_HOLD_CSTATES,
+	OPTION_ALL,
+	OPTION_ROOT,
+	OPTION_WATCH,
+	OPTION_WAKE_TEST,
+	OPTION_GUIDED,
+	OPTION_CYCLES,
+	OPTION_JSON_LINES,
+	OPTION_CHECK,
+	OPTION_EXPECT,
+	OPTION_PROMETHEUS,
 	OPTION_JSON,
 	OPTION_DB,
 	OPTION_CONFIG,
@@ -35,16 +46,27 @@ enum option_id {
 #define OPTIONS_COMMON                                                                                       \
 	(OPTION_BIT(DB) | OPTION_BIT(CONFIG) | OPTION_BIT(ASCII) | OPTION_BIT(NO_COLOR) | OPTION_BIT(HELP) | \
 	 OPTION_BIT(VERSION))
+#define OPTIONS_RESULT (OPTION_BIT(JSON) | OPTION_BIT(CHECK) | OPTION_BIT(EXPECT) | OPTION_BIT(PROMETHEUS))
 #define OPTIONS_LABELS (OPTION_BIT(PROFILE) | OPTION_BIT(SET) | OPTION_BIT(NAME))
 #define OPTIONS_MOUSE_TEST                                                                                  \
 	(OPTIONS_LABELS | OPTION_BIT(DEVICE) | OPTION_BIT(DURATION) | OPTION_BIT(WAIT) | OPTION_BIT(SAVE) | \
 	 OPTION_BIT(NO_SAVE) | OPTION_BIT(GRAB) | OPTION_BIT(NO_GRAB) | OPTION_BIT(DEMO) |                  \
-	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(SEED))
+	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(SEED) | OPTION_BIT(HOLD_CSTATES))
+#define OPTIONS_POWER                                                                                       \
+	(OPTIONS_LABELS | OPTION_BIT(DEVICE) | OPTION_BIT(DURATION) | OPTION_BIT(WAIT) | OPTION_BIT(SAVE) | \
+	 OPTION_BIT(NO_SAVE) | OPTION_BIT(ALL) | OPTION_BIT(ROOT) | OPTION_BIT(WATCH) |                     \
+	 OPTION_BIT(WAKE_TEST) | OPTION_BIT(GUIDED) | OPTION_BIT(CYCLES) | OPTION_BIT(JSON_LINES))
+
+#define OPTIONS_LIMITS_MAX 32
 
 struct options {
 	uint64_t given; /* of OPTION_BIT() */
 	struct request request;
-	const char *replay;
+	const char *replay, *root;
+	int64_t cycles;
+	const char *limits[OPTIONS_LIMITS_MAX];
+	size_t limit_count;
+	char prometheus_path[PATH_MAX];
 	char **words; /* what is not an option: the command, then its arguments */
 	int word_count;
 };

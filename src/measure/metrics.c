@@ -4,10 +4,13 @@
 
 static const struct section_info sections[SECTION_COUNT] = {
 	[SECTION_RATE] = { "rate", N_("Report rate") },
+	[SECTION_POWER] = { "power", N_("USB power") },
 };
 
-#define RATE(key, label_, unit_, help_) \
-	.section = SECTION_RATE, .path = "rate." key, .label = (label_), .unit = (unit_), .help = (help_)
+#define METRIC(section_, path_, label_, unit_, help_) \
+	.section = (section_), .path = (path_), .label = (label_), .unit = (unit_), .help = (help_)
+#define RATE(key, ...) METRIC(SECTION_RATE, "rate." key, __VA_ARGS__)
+#define POWER(key, ...) METRIC(SECTION_POWER, "power." key, __VA_ARGS__)
 
 /* clang-format off */
 static const struct metric_info metrics[METRIC_COUNT] = {
@@ -55,10 +58,51 @@ static const struct metric_info metrics[METRIC_COUNT] = {
 		N_("times the motion stopped and went on")), .whole = true },
 	[METRIC_OVERRUNS] = { RATE("overruns", N_("Overruns"), "",
 		N_("the reader fell behind; never the mouse")), .whole = true },
+	[METRIC_SUSPENDS] = { RATE("suspends", N_("Suspends"), "",
+		N_("pauses in which USB put the mouse to sleep")), .whole = true },
 	[METRIC_REPORTS] = { RATE("reports", N_("Reports"), "",
 		N_("those that held motion")), .whole = true, .headline = true },
 	[METRIC_DURATION_S] = { RATE("duration_s", N_("Duration"), "s",
 		N_("from the first report")), .decimals = 2, .headline = true },
+
+	[METRIC_POWER_DEVICES] = { POWER("input_devices", N_("Input devices"), "",
+		N_("those on USB")), .whole = true },
+	[METRIC_POWER_AT_RISK] = { POWER("input_devices_at_risk", N_("Able to suspend"), "",
+		N_("input devices that can stall after idle")), .whole = true, .headline = true },
+	[METRIC_POWER_DURATION_S] = { POWER("duration_s", N_("Duration"), "s",
+		N_("of the watch")), .decimals = 1, .headline = true },
+	[METRIC_POWER_SUSPENDS] = { POWER("suspends", N_("Suspends"), "",
+		N_("that began during it")), .whole = true },
+	[METRIC_POWER_WAKEUPS] = { POWER("wakeups", N_("Wakes"), "",
+		N_("leaving out those that we caused")), .whole = true, .headline = true },
+	[METRIC_POWER_RESUME_MEDIAN_MS] = { POWER("resume_median_ms", N_("Resume, median"), "ms",
+		N_("the kernel's resume of the device")), .decimals = 1 },
+	[METRIC_POWER_RESUME_MAX_MS] = { POWER("resume_max_ms", N_("Resume, longest"), "ms",
+		N_("the worst of those")), .decimals = 1, .headline = true },
+	[METRIC_POWER_STALL_MAX_MS] = { POWER("with_hubs_max_ms", N_("With hubs, longest"), "ms",
+		N_("from the first sleeping hub's resume")), .decimals = 1 },
+	[METRIC_POWER_FIRST_REPORT_MEDIAN_MS] = { POWER("first_report_median_ms", N_("First report, median"), "ms",
+		N_("from the start of the resume")), .decimals = 1 },
+	[METRIC_POWER_FIRST_REPORT_MAX_MS] = { POWER("first_report_max_ms", N_("First report, latest"), "ms",
+		N_("the worst of those")), .decimals = 1 },
+	[METRIC_POWER_RESETS] = { POWER("resets", N_("Resets"), "",
+		N_("from the kernel's log")), .whole = true },
+	[METRIC_POWER_DISCONNECTS] = { POWER("disconnects", N_("Disconnects"), "",
+		N_("a BMC's console makes them as people leave")), .whole = true },
+	[METRIC_POWER_TEST_WAKEUPS] = { POWER("test_wakeups", N_("Test wakes"), "",
+		N_("resumes started from the host")), .whole = true },
+	[METRIC_POWER_TEST_MEDIAN_MS] = { POWER("test_resume_median_ms", N_("Test resume, median"), "ms",
+		N_("sleeping hubs included")), .decimals = 1, .headline = true },
+	[METRIC_POWER_TEST_MAX_MS] = { POWER("test_resume_max_ms", N_("Test resume, longest"), "ms",
+		N_("the worst of those")), .decimals = 1 },
+	[METRIC_POWER_AUTO_MOVES] = { POWER("guided.auto_moves", N_("Moves with auto"), "",
+		N_("each after a rest")), .whole = true },
+	[METRIC_POWER_AUTO_WAKEUPS] = { POWER("guided.auto_wakeups", N_("Wakes with auto"), "",
+		N_("moves that had to wait for a resume")), .whole = true },
+	[METRIC_POWER_ON_MOVES] = { POWER("guided.on_moves", N_("Moves with on"), "",
+		N_("each after a rest")), .whole = true },
+	[METRIC_POWER_ON_WAKEUPS] = { POWER("guided.on_wakeups", N_("Wakes with on"), "",
+		N_("moves that had to wait for a resume")), .whole = true },
 };
 /* clang-format on */
 

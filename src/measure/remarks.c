@@ -39,6 +39,32 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_FILE_WARNING] = { "file_warning", N_("Warning: {warning}") },
 	[REMARK_OTHER_READERS] = { "other_readers",
 		N_("The device is also open in {programs}. A program that grabs it keeps every report to itself.") },
+	[REMARK_SUSPENDED] = { "suspended",
+		N_("USB power management suspended the mouse while it rested (pauses: {suspends}, the longest "
+		   "{longest_ms} ms). Such a gap ends only when the resume is over. 'mousebench power' has the fix.") },
+	[REMARK_CAN_SUSPEND] = { "can_suspend",
+		N_("{name} ({product}) is suspended when idle, so its next input has to wait for a resume."), true },
+	[REMARK_NO_USB_INPUT] = { "no_usb_input",
+		N_("No USB input device was found. A BMC attaches its own only while a console is open.") },
+	[REMARK_POLICY_UNKNOWN] = { "policy_unknown",
+		N_("The power policy of {name} ({product}) cannot be read.") },
+	[REMARK_WOKE] = { "woke",
+		N_("{name} ({product}) was asleep when it was needed (wakes: {wakes})."), true },
+	[REMARK_RESET] = { "reset",
+		N_("{name} ({product}) was reset (resets: {resets}). Try another cable or port."), true },
+	[REMARK_DISCONNECTED] = { "disconnected",
+		N_("{name} ({product}) went away (disconnects: {disconnects}). That is no stall: KVM switches and "
+		   "BMC consoles detach their devices.") },
+	[REMARK_SAMPLED] = { "sampled",
+		N_("Without tracefs ({reason}), sysfs was sampled. That proves suspends and wakes, but cannot time "
+		   "them, and several between two samples count as one.") },
+	[REMARK_TRACE_LOST] = { "trace_lost",
+		N_("The kernel dropped trace events, so some wakes may be missing.") },
+	[REMARK_NEVER_SUSPENDED] = { "never_suspended",
+		N_("{name} did not suspend when it was allowed to. Something keeps it awake: input, a held button, "
+		   "or a program that has open a device with no remote wakeup.") },
+	[REMARK_TEST_UNFINISHED] = { "test_unfinished",
+		N_("The test ended early, after {done} of {wanted} cycles.") },
 };
 /* clang-format on */
 

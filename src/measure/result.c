@@ -35,7 +35,7 @@ void result_init(struct result *result)
 	memset(result, 0, offsetof(struct result, remarks));
 	result->status = STATUS_OK;
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		result_withhold(result, metric, N_("no data"));
+		result_set(result, metric, NAN);
 }
 
 void result_set(struct result *result, enum metric metric, double value)
@@ -64,6 +64,16 @@ void result_remark_text(struct result *result, enum remark_code code, const char
 	struct remark remark = { .code = code, .values = { { .name = name } } };
 
 	TEXT_COPY(remark.values[0].text, text);
+	result_remark(result, &remark);
+}
+
+void result_remark_device(struct result *result, enum remark_code code, const char *name, const char *product,
+                          const char *key, double number)
+{
+	struct remark remark = { code, { { "name" }, { "product" }, { key, number } } };
+
+	TEXT_COPY(remark.values[0].text, name);
+	TEXT_COPY(remark.values[1].text, *product ? product : "?");
 	result_remark(result, &remark);
 }
 

@@ -29,13 +29,13 @@ struct term {
 	const char *label;
 };
 
-/* `why` is NULL for a measured value. Otherwise the value is NAN. */
+/* A value, or NAN and the reason. With neither, the figure is not part of this kind of run. */
 struct figure {
 	double value;
 	const char *why;
 };
 
-#define RESULT_REMARKS_MAX 24
+#define RESULT_REMARKS_MAX 40
 
 struct result {
 	enum status status;
@@ -65,6 +65,10 @@ void result_remark(struct result *result, const struct remark *remark);
 
 /* A remark with one value, which is text. */
 void result_remark_text(struct result *result, enum remark_code code, const char *name, const char *text);
+
+/* A remark on a USB device, with a {name}, a {product} and, unless `key` is NULL, one number. */
+void result_remark_device(struct result *result, enum remark_code code, const char *name, const char *product,
+                          const char *key, double number);
 
 enum verdict result_verdict(const struct result *result);
 

@@ -62,7 +62,7 @@ static void add_metrics(json_t *figures, json_t *unavailable, const struct resul
 		const struct metric_info *info = metric_info(metric);
 		const struct figure *figure = &result->figures[metric];
 
-		if (!result->has_section[info->section])
+		if (!result->has_section[info->section] || (!figure->why && isnan(figure->value)))
 			continue;
 		if (figure->why) {
 			json_put(figures, info->path, json_null());
@@ -133,6 +133,25 @@ json_t *document_analysis(const struct analysis *analysis, const struct result *
 
 	if (result->has_section[SECTION_RATE])
 		add_windows(figures, analysis);
+	return figures;
+}
+
+json_t *document_power(const struct result *result, json_t *devices)
+{
+	json_t *figures = document_figures(result), *device, *why;
+	const char *key;
+	size_t i;
+
+	json_array_foreach(devices, i, device) {
+		json_object_foreach(json_at(device, "unavailable"), key, why) {
+			char path[128];
+
+			TEXT_FORMAT(path, "power.devices.%zu.%s", i, key);
+			json_object_set(json_at(figures, "unavailable"), path, why);
+		}
+		json_object_del(device, "unavailable");
+	}
+	json_put(figures, "power.devices", devices);
 	return figures;
 }
 

@@ -20,6 +20,9 @@ json_t *document_figures(const struct result *result);
 /* The same for an analysis that gave `result`, with its series. */
 json_t *document_analysis(const struct analysis *analysis, const struct result *result);
 
+/* The same for a power result, with its devices, which it takes over. */
+json_t *document_power(const struct result *result, json_t *devices);
+
 /* The status, verdict and headline figures, for lists of runs. */
 json_t *document_summary(const json_t *figures);
 

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/power_prose.h"
 #include "report/wording.h"
 
 #define NUMBER_END_COLUMN 31
@@ -92,6 +93,7 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		const char *label, *path;
 	} fields[] = {
 		{ N_("File"), "source.file" },
+		{ N_("Tree"), "source.root" },
 		{ N_("Format"), "source.format" },
 		{ N_("Device"), "device.name" },
 		{ N_("VID:PID"), "device.id" },
@@ -102,11 +104,14 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		{ N_("USB interval, us"), "device.usb.interval_us" },
 		{ N_("USB controller"), "device.usb.controller" },
 		{ N_("USB power control"), "device.usb.power_control" },
+		{ N_("Autosuspend after, ms"), "device.usb.autosuspend_delay_ms" },
 		{ N_("Host"), "conditions.host" },
 		{ N_("Kernel"), "conditions.kernel" },
 		{ N_("Clock source"), "conditions.clock_source" },
 		{ N_("Grabbed"), "conditions.grabbed" },
 		{ N_("Real-time priority"), "conditions.realtime" },
+		{ N_("C-states held"), "conditions.cstates_held" },
+		{ N_("Watched through"), "power.method" },
 		{ N_("Program version"), "conditions.version" },
 		{ N_("Profile"), "profile" },
 	};
@@ -132,5 +137,6 @@ void prose_write(struct layout *layout, const json_t *document)
 	write_remarks(layout, json_at(document, "notes"), _("Notes"), "-");
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		write_section(layout, document, section);
+	power_prose_devices(layout, json_at(document, "power.devices"));
 	write_conditions(layout, document);
 }

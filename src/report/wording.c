@@ -67,8 +67,8 @@ const char *wording_verdict(const json_t *run)
 
 void wording_title(char out[WORDING_SIZE], const json_t *run)
 {
-	static const char *const paths[] = { "name", "profile", "device.name", "source.file",
-		                             "conditions.host" };
+	static const char *const paths[] = { "name",        "profile",     "device.name",
+		                             "source.file", "source.root", "conditions.host" };
 
 	out[0] = '\0';
 	for (size_t i = 0; i < ARRAY_LEN(paths) && !out[0]; i++)

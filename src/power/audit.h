@@ -1,0 +1,24 @@
+/* The power policy of USB devices: what it is, what set it, and how to change it. doc/power.md has the keys.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "measure/result.h"
+#include "power/topology.h"
+
+struct audit_scope {
+	const char *root;   /* "" for this machine */
+	const char *wanted; /* NULL, or only the devices that topology_matches() */
+	bool all;           /* any USB device, and not only those for input */
+};
+
+bool audit_covers(const struct audit_scope *scope, const struct usb_node *node);
+
+/*
+ * A new array with an object for each device in scope. Each has "unavailable", an object with the reason
+ * for each of its keys that is null for want of a reading. Blocks.
+ */
+json_t *audit_devices(const struct audit_scope *scope, const struct topology *topology);
+
+/* Fills in the power section's counts of devices, the status, and a finding for each input device at risk. */
+void audit_judge(const json_t *devices, struct result *result);
