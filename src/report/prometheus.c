@@ -1,0 +1,226 @@
+#include "report/prometheus.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "measure/result.h"
+
+#define FILE_MODE 0644
+#define NAME_SIZE 128
+#define HELP_SIZE 256
+
+struct base_unit {
+	const char *unit;       /* in the table of metrics */
+	const char *key_suffix; /* in JSON */
+	const char *name_suffix;
+	double divisor;
+};
+
+struct device_series {
+	const char *key, *unit, *help;
+};
+
+struct label {
+	const char *name, *value;
+};
+
+/* The samples of one name. Its HELP and TYPE wait for the first, so one of nulls alone leaves no trace. */
+struct family {
+	FILE *out;
+	const json_t *document;
+	char name[NAME_SIZE];
+	const char *help;
+	double divisor;
+	bool begun;
+};
+
+static const struct base_unit base_units[] = {
+	{ "Hz", "_hz", "_hertz", 1 },     { "%", "_pct", "_ratio", 100 }, { "us", "_us", "_seconds", 1e6 },
+	{ "ms", "_ms", "_seconds", 1e3 }, { "s", "_s", "_seconds", 1 },
+};
+
+static const struct device_series device_series[] = {
+	{ "can_suspend", "", "1 if the device is suspended when idle" },
+	{ "suspends", "", "Suspends of the device during the watch" },
+	{ "suspended_ms", "ms", "Time that the device spent suspended during the watch" },
+	{ "wakeups", "", "Wakes of the device during the watch, leaving out those that we caused" },
+	{ "resets", "", "Resets of the device during the watch" },
+	{ "disconnects", "", "Disconnects of the device during the watch" },
+};
+
+static void take_base_unit(struct family *family, const struct base_unit *base)
+{
+	size_t length = strlen(family->name), suffix_length = strlen(base->key_suffix);
+
+	if (strcmp(family->name + length - suffix_length, base->key_suffix) == 0)
+		family->name[length - suffix_length] = '\0';
+	text_append(family->name, sizeof family->name, "%s", base->name_suffix);
+	family->divisor = base->divisor;
+}
+
+/* "rate.jitter_us" in "us" is mousebench_rate_jitter_seconds. */
+static struct family family_new(FILE *out, const json_t *document, const char *path, const char *unit,
+                                const char *help)
+{
+	struct family family = { .out = out, .document = document, .help = help, .divisor = 1 };
+
+	TEXT_FORMAT(family.name, "mousebench_%s", path);
+	for (char *dot = family.name; (dot = strchr(dot, '.'));)
+		*dot = '_';
+	for (size_t i = 0; i < ARRAY_LEN(base_units); i++) {
+		if (strcmp(base_units[i].unit, unit) == 0)
+			take_base_unit(&family, &base_units[i]);
+	}
+	return family;
+}
+
+/* The format has no escape for controls other than a line feed, so those become U+FFFD. */
+static void write_label(FILE *out, char lead, struct label label)
+{
+	fprintf(out, "%c%s=\"", lead, label.name);
+	for (const char *next = label.value; *next;) {
+		const char *start = next;
+		uint32_t character = text_next(&next);
+
+		if (character == '"' || character == '\\' || character == '\n')
+			fprintf(out, "\\%c", character == '\n' ? 'n' : *start);
+		else if (character == TEXT_INVALID || text_is_control(character))
+			fputs("\xef\xbf\xbd", out);
+		else
+			fwrite(start, 1, (size_t)(next - start), out);
+	}
+	fputc('"', out);
+}
+
+static void write_sample(struct family *family, const char *device, const struct label *more, size_t count,
+                         double value)
+{
+	bool demo = json_is_true(json_at(family->document, "demo"));
+	FILE *out = family->out;
+
+	if (isnan(value))
+		return;
+	if (!family->begun)
+		fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", family->name, family->help, family->name);
+	family->begun = true;
+	fputs(family->name, out);
+	write_label(out, '{', (struct label){ "kind", json_text_at(family->document, "kind") });
+	write_label(out, ',', (struct label){ "device", device });
+	write_label(out, ',', (struct label){ "demo", demo ? "true" : "false" });
+	for (size_t i = 0; i < count; i++)
+		write_label(out, ',', more[i]);
+	fprintf(out, "} %.15g\n", value / family->divisor);
+}
+
+static void write_figure(struct family family, double value)
+{
+	write_sample(&family, json_text_at(family.document, "device.name"), NULL, 0, value);
+}
+
+/* Every state has a sample, so that an alert need not tell 0 from absent. */
+static void write_state(struct family *family, const char *key, const struct term *term)
+{
+	write_sample(family, json_text_at(family->document, "device.name"), &(struct label){ key, term->key },
+	             1, strcmp(json_text_at(family->document, key), term->key) == 0);
+}
+
+static void write_standing(FILE *out, const json_t *document)
+{
+	struct family statuses = family_new(out, document, "status", "", "1 for the result's status");
+	struct family verdicts = family_new(out, document, "verdict", "", "1 for the result's verdict");
+
+	for (enum status status = 0; status < STATUS_COUNT; status++)
+		write_state(&statuses, "status", status_term(status));
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		write_state(&verdicts, "verdict", verdict_term(verdict));
+}
+
+static void write_times(FILE *out, const json_t *document)
+{
+	struct tm started = { 0 };
+
+	write_figure(family_new(out, document, "timestamp", "s", "When this file was written"),
+	             floor(us_to_s(clock_wall_us())));
+	if (strptime(json_text_at(document, "started_at"), "%Y-%m-%dT%H:%M:%S", &started))
+		write_figure(family_new(out, document, "start_timestamp", "s", "When the run started"),
+		             (double)timegm(&started));
+}
+
+static void write_metrics(FILE *out, const json_t *document)
+{
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const struct metric_info *info = metric_info(metric);
+		char help[HELP_SIZE];
+
+		TEXT_FORMAT(help, "%s: %s", info->label, info->help);
+		write_figure(family_new(out, document, info->path, info->unit, help),
+		             json_number_at(document, info->path));
+	}
+}
+
+static void write_device(struct family *family, const json_t *device, const char *key)
+{
+	const json_t *value = json_at(device, key);
+	struct label more[] = { { "port", json_text_at(device, "name") },
+		                { "id", json_text_at(device, "id") } };
+
+	write_sample(family, json_text_at(device, "product"), more, ARRAY_LEN(more),
+	             json_is_boolean(value) ? json_is_true(value) : json_number_at(device, key));
+}
+
+static void write_devices(FILE *out, const json_t *document, const struct device_series *series)
+{
+	char path[NAME_SIZE];
+	const json_t *device;
+	size_t i;
+
+	TEXT_FORMAT(path, "power.device.%s", series->key);
+
+	struct family family = family_new(out, document, path, series->unit, series->help);
+
+	json_array_foreach(json_at(document, "power.devices"), i, device)
+		write_device(&family, device, series->key);
+}
+
+/* The rename would put a plain file in the place of /dev/null or a pipe. */
+static int check_target(const char *path, struct error *error)
+{
+	struct stat target;
+
+	if (stat(path, &target) != 0 || S_ISREG(target.st_mode))
+		return 0;
+	error_describe(error, _("cannot write %s: it is not a regular file"), path);
+	error_remedy(error, _("Name a file in the textfile collector's directory, such as mousebench.prom."));
+	return -EINVAL;
+}
+
+int prometheus_write(const char *path, const json_t *document, struct error *error)
+{
+	char *text = NULL;
+	size_t size = 0;
+	int status = check_target(path, error);
+	FILE *out = status == 0 ? open_memstream(&text, &size) : NULL;
+
+	if (status < 0)
+		return status;
+	if (out) {
+		write_standing(out, document);
+		write_times(out, document);
+		write_metrics(out, document);
+		for (size_t i = 0; i < ARRAY_LEN(device_series); i++)
+			write_devices(out, document, &device_series[i]);
+	}
+	if (!out || fclose(out) != 0)
+		status = error_set(error, ENOMEM, _("cannot write %s: %s"), path, error_name(ENOMEM));
+	else
+		status = files_replace(path, text, size, FILE_MODE, error);
+	free(text);
+	return status;
+}

@@ -1,0 +1,11 @@
+/* A result in Prometheus's text format, for the node exporter's textfile collector. */
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+/*
+ * Replaces the file at `path` in one step; a new file is readable by all. Blocks. Any thread may call it,
+ * while no other changes `document`.
+ */
+int prometheus_write(const char *path, const json_t *document, struct error *error);
