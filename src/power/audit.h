@@ -1,5 +1,4 @@
-/* The power policy of USB devices: what it is, what set it, and how to change it. doc/power.md has the keys.
- */
+/* USB power policy: what it is, what set it, and how to change it. doc/power-audit.md has the keys. */
 #pragma once
 
 #include "base/json.h"

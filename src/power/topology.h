@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 
+#define USB_DEVICES_DIR "/sys/bus/usb/devices"
 #define USB_NAME_SIZE 32
 #define USB_DEPTH_MAX 8
 #define USB_EVENT_NODES_MAX 8
@@ -24,6 +25,12 @@ struct usb_node {
 	                             command */
 	uint16_t vendor, product;
 	char product_name[128];
+	char manufacturer[128];
+	bool has_id;       /* vendor and product could be read */
+	double speed_mbps; /* 0 if unknown */
+	int interval_us;   /* the shortest of its input interfaces, or of any if it has none; 0 if unknown */
+	bool has_hid;
+	bool driver_forbids_suspend;
 	int devnum; /* changes when the device is plugged in again; 0 if unknown */
 	bool is_input, is_hub;
 	enum answer remote_wakeup;
@@ -48,3 +55,23 @@ const struct usb_node *topology_find(const struct topology *topology, const char
 
 /* By sysfs name, VID:PID, event node or a symlink to one, or part of the product's name. */
 bool topology_matches(const struct usb_node *node, const char *wanted);
+
+/*
+ * The functions below take the absolute paths of the machine whose files are under `root`, and follow
+ * symlinks as that machine would, so that none leads out of the tree. Those that return int give 0 or -errno.
+ */
+
+/* Where an existing file is on this machine. */
+int topology_resolve(char out[PATH_MAX], const char *root, const char *path);
+
+/* The first line of an attribute, or an empty string. */
+int topology_read(char *out, size_t size, const char *root, const char *directory, const char *attribute);
+
+struct listing {
+	char **names;
+	size_t count, capacity;
+};
+
+/* Adds the names in a directory that fit a shell pattern, keeping the list in byte order with no repeats. */
+void topology_list(struct listing *listing, const char *root, const char *directory, const char *pattern);
+void topology_list_release(struct listing *listing);

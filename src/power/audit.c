@@ -1,0 +1,253 @@
+#include "power/audit.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "input/usb.h"
+
+#define WORD_SIZE 32
+
+/* A directory in sysfs, and the object that describes it. */
+struct subject {
+	const char *root;
+	char directory[PATH_MAX];
+	json_t *object;
+};
+
+bool audit_covers(const struct audit_scope *scope, const struct usb_node *node)
+{
+	return (scope->all || node->is_input) && (!scope->wanted || topology_matches(node, scope->wanted));
+}
+
+/* Sets the key to `value`, or if that is NULL to null, for the reason given. */
+static void put(json_t *object, const char *key, json_t *value, const char *why)
+{
+	json_t *unavailable = json_at(object, "unavailable");
+
+	json_object_set_new(object, key, value ? value : json_null());
+	if (!value && unavailable)
+		json_object_set_new(unavailable, key, json_string(why));
+}
+
+static const char *why_unread(int status)
+{
+	if (status == -ENOENT)
+		return N_("the attribute is missing");
+	return status < 0 ? N_("the attribute cannot be read") : N_("the attribute makes no sense");
+}
+
+static int read_word(char out[WORD_SIZE], const struct subject *subject, const char *attribute)
+{
+	return topology_read(out, WORD_SIZE, subject->root, subject->directory, attribute);
+}
+
+static void put_state(const struct subject *subject)
+{
+	char word[WORD_SIZE];
+	int status = read_word(word, subject, "power/control");
+	bool is_policy = strcmp(word, "on") == 0 || strcmp(word, "auto") == 0;
+
+	put(subject->object, "control", is_policy ? json_string(word) : NULL, why_unread(status));
+	status = read_word(word, subject, "power/runtime_status");
+	put(subject->object, "runtime_status", *word ? json_text(word) : NULL, why_unread(status));
+}
+
+static void put_times(const struct subject *subject)
+{
+	char word[WORD_SIZE], active[WORD_SIZE];
+	int64_t delay_ms;
+	double suspended_ms, active_ms;
+	int status = read_word(word, subject, "power/autosuspend_delay_ms");
+
+	put(subject->object, "autosuspend_delay_ms",
+	    text_to_int64(word, &delay_ms) ? json_integer(delay_ms) : NULL, why_unread(status));
+	read_word(word, subject, "power/runtime_suspended_time");
+	read_word(active, subject, "power/runtime_active_time");
+
+	bool known = text_to_double(word, &suspended_ms) && text_to_double(active, &active_ms) &&
+	             suspended_ms >= 0 && active_ms >= 0 && suspended_ms + active_ms > 0;
+
+	put(subject->object, "suspended_pct",
+	    known ? json_real(100 * suspended_ms / (suspended_ms + active_ms)) : NULL,
+	    N_("the kernel's time counters cannot be read or are zero"));
+}
+
+static void put_link(const struct subject *subject, const struct usb_node *node)
+{
+	static const struct {
+		const char *key, *attribute;
+	} states[] = {
+		{ "link_power_management.usb2_l1", "power/usb2_hardware_lpm" },
+		{ "link_power_management.usb3_u1", "power/usb3_hardware_lpm_u1" },
+		{ "link_power_management.usb3_u2", "power/usb3_hardware_lpm_u2" },
+	};
+	char word[WORD_SIZE];
+
+	for (size_t i = 0; i < ARRAY_LEN(states); i++) {
+		read_word(word, subject, states[i].attribute);
+		if (strcmp(word, "enabled") == 0 || strcmp(word, "disabled") == 0)
+			json_put(subject->object, states[i].key, json_boolean(*word == 'e'));
+	}
+	if (!json_at(subject->object, "link_power_management"))
+		put(subject->object, "link_power_management", NULL,
+		    N_("the kernel offers none for this link"));
+	put(subject->object, "speed_mbps", node->speed_mbps > 0 ? json_real(node->speed_mbps) : NULL,
+	    N_("the attribute cannot be read"));
+	put(subject->object, "interval_us", node->interval_us ? json_integer(node->interval_us) : NULL,
+	    N_("no interrupt endpoint can be read"));
+}
+
+/* `node` is NULL for a hub that is known only from the name of a device below it. */
+static void put_identity(struct subject *subject, const char *name, const struct usb_node *node)
+{
+	TEXT_FORMAT(subject->directory, USB_DEVICES_DIR "/%s", name);
+	json_put(subject->object, "name", json_string(name));
+	put(subject->object, "id",
+	    node && node->has_id ? json_sprintf("%04x:%04x", node->vendor, node->product) : NULL,
+	    N_("the attribute cannot be read"));
+	put(subject->object, "product", node && *node->product_name ? json_text(node->product_name) : NULL,
+	    N_("the device gives no name"));
+}
+
+static json_t *describe_chain(const char *root, const struct topology *topology, const struct usb_node *node)
+{
+	json_t *chain = json_array();
+
+	for (size_t i = 0; i < node->hub_count; i++) {
+		struct subject hub = { .root = root, .object = json_object() };
+
+		put_identity(&hub, node->hubs[i], topology_find(topology, node->hubs[i]));
+		put_state(&hub);
+		json_array_append_new(chain, hub.object);
+	}
+	return chain;
+}
+
+/* NULL in a copy without symlinks, where nothing leads from a root hub to its controller. */
+static json_t *describe_controller(const char *root, const struct usb_node *node)
+{
+	struct subject controller = { .root = root };
+	char here[PATH_MAX], name[128];
+
+	TEXT_FORMAT(controller.directory, USB_DEVICES_DIR "/%s",
+	            node->hub_count ? node->hubs[node->hub_count - 1] : node->name);
+	if (topology_resolve(here, root, controller.directory) < 0 ||
+	    !text_starts_with(here + strlen(root), "/sys/devices/"))
+		return NULL;
+	usb_controller(name, sizeof name, here);
+	text_append(controller.directory, sizeof controller.directory, "/..");
+	controller.object = json_object();
+	json_put(controller.object, "name", json_text_or_null(name));
+	put_state(&controller);
+	return controller.object;
+}
+
+struct standing {
+	enum answer can_suspend;
+	const char *reason;
+};
+
+static struct standing find_standing(const json_t *device, const struct usb_node *node)
+{
+	const char *control = json_text_at(device, "control");
+
+	if (!*control)
+		return (struct standing){ ANSWER_UNKNOWN, N_("its policy cannot be read") };
+	if (strcmp(control, "on") == 0)
+		return (struct standing){ ANSWER_NO, N_("control is on") };
+	if (json_number_at(device, "autosuspend_delay_ms") < 0)
+		return (struct standing){ ANSWER_NO, N_("the delay is negative") };
+	if (strcmp(json_text_at(device, "runtime_status"), "unsupported") == 0)
+		return (struct standing){ ANSWER_NO, N_("runtime power management is disabled") };
+	if (node->driver_forbids_suspend)
+		return (struct standing){ ANSWER_NO, N_("a driver does not support it") };
+	if (node->is_hub)
+		return (struct standing){ ANSWER_YES, N_("normal for a hub with nothing awake below it") };
+	if (!node->is_input)
+		return (struct standing){ ANSWER_YES, N_("control is auto") };
+	if (node->remote_wakeup == ANSWER_NO)
+		return (struct standing){ ANSWER_NO, N_("with no remote wakeup, it stays awake while open") };
+	if (node->remote_wakeup == ANSWER_UNKNOWN)
+		return (struct standing){ ANSWER_UNKNOWN,
+			                  N_("control is auto, but remote wakeup cannot be read") };
+	return (struct standing){ ANSWER_YES, N_("control is auto, with remote wakeup") };
+}
+
+static void put_answer(json_t *device, const char *key, enum answer answer, const char *why)
+{
+	put(device, key, answer == ANSWER_UNKNOWN ? NULL : json_boolean(answer == ANSWER_YES), why);
+}
+
+static json_t *describe(const char *root, const struct topology *topology, const struct usb_node *node)
+{
+	json_t *device = json_pack("{s:{}}", "unavailable");
+	struct subject subject = { .root = root, .object = device };
+
+	put_identity(&subject, node->name, node);
+	json_put(device, "input", json_boolean(node->is_input));
+	put_state(&subject);
+	put_times(&subject);
+	put_answer(device, "remote_wakeup", node->remote_wakeup, N_("the attribute cannot be read"));
+	put_link(&subject, node);
+
+	struct standing standing = find_standing(device, node);
+
+	put_answer(device, "can_suspend", standing.can_suspend, standing.reason);
+	json_put(device, "reason", json_string(standing.reason));
+	json_put(device, "chain", describe_chain(root, topology, node));
+	put(device, "controller", describe_controller(root, node), N_("no symlink leads to it"));
+	return device;
+}
+
+json_t *audit_devices(const struct audit_scope *scope, const struct topology *topology)
+{
+	json_t *devices = json_array();
+
+	for (size_t i = 0; i < topology->count; i++) {
+		if (audit_covers(scope, &topology->nodes[i]))
+			json_array_append_new(devices, describe(scope->root, topology, &topology->nodes[i]));
+	}
+	return devices;
+}
+
+/* Remarks on each input device whose can_suspend is of this type, and counts them. */
+static size_t remark_on(const json_t *devices, json_type can_suspend, enum remark_code code,
+                        struct result *result)
+{
+	const json_t *device;
+	size_t i, count = 0;
+
+	json_array_foreach(devices, i, device) {
+		const json_t *answer = json_at(device, "can_suspend");
+
+		if (!json_is_true(json_at(device, "input")) || !answer || json_typeof(answer) != can_suspend)
+			continue;
+		result_remark_device(result, code, json_text_at(device, "name"),
+		                     json_text_at(device, "product"), NULL, 0);
+		count++;
+	}
+	return count;
+}
+
+void audit_judge(const json_t *devices, struct result *result)
+{
+	/* Findings go first, so that notes cannot crowd them out of the result. */
+	size_t at_risk = remark_on(devices, JSON_TRUE, REMARK_CAN_SUSPEND, result);
+	size_t unknown = remark_on(devices, JSON_NULL, REMARK_POLICY_UNKNOWN, result);
+	size_t i, inputs = 0;
+	const json_t *device;
+
+	json_array_foreach(devices, i, device)
+		inputs += json_is_true(json_at(device, "input"));
+	result->has_section[SECTION_POWER] = true;
+	result_set(result, METRIC_POWER_DEVICES, (double)inputs);
+	result_set(result, METRIC_POWER_AT_RISK, (double)at_risk);
+	if (inputs == 0) {
+		result_raise_status(result, STATUS_NO_INPUT);
+		RESULT_REMARK(result, REMARK_NO_USB_INPUT);
+	}
+	if (unknown > 0 && at_risk == 0)
+		result->inconclusive = true;
+}
