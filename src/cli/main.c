@@ -1,10 +1,13 @@
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/i18n.h"
+#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "report/check.h"
 
 #define ANY_NUMBER INT_MAX
 #define SUMMARY_COLUMN 26
@@ -119,7 +122,24 @@ static int report_failure(struct call *call, int status)
 	if (status == -EUSAGE && !call->error.remedy[0])
 		error_remedy(&call->error, _("See 'mousebench --help'."));
 	output_error(&call->error);
+	if (OPTION_GIVEN(call->options, CHECK)) {
+		check_write_error(stdout, &call->error);
+		return CHECK_UNKNOWN;
+	}
 	return status == -EUSAGE ? EXIT_USAGE : EXIT_ERROR;
+}
+
+/* A trial parse, on a copy because getopt reorders the words. */
+static bool asks_for_check(int argc, char **argv)
+{
+	char **words = mem_alloc((size_t)argc + 1, sizeof *words);
+	struct options options;
+	struct error unused;
+
+	memcpy(words, argv, (size_t)argc * sizeof *words);
+	options_parse(&options, argc, words, &unused);
+	free(words);
+	return OPTION_GIVEN(&options, CHECK);
 }
 
 int main(int argc, char **argv)
@@ -129,7 +149,9 @@ int main(int argc, char **argv)
 
 	/* LC_NUMERIC stays "C": numbers read and print the same everywhere. */
 	setlocale(LC_CTYPE, "");
-	setlocale(LC_MESSAGES, "");
+	/* A check's line is never translated, and any error can end up in it. */
+	if (!asks_for_check(argc, argv))
+		setlocale(LC_MESSAGES, "");
 	/* A file that outgrows its limit must give an error, not kill a run. */
 	signal(SIGXFSZ, SIG_IGN);
 

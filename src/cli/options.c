@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/expect.h"
 
 #define HELP_COLUMN 26
 #define LONG_OPTION_BASE 256
@@ -98,10 +99,12 @@ static int take_setting(struct request *request, const char *value, struct error
 
 static int take_limit(struct options *options, const char *value, struct error *error)
 {
+	struct limit trial;
+
 	if (options->limit_count == OPTIONS_LIMITS_MAX)
 		return error_set(error, EINVAL, _("--%s is given too many times"), table[OPTION_EXPECT].name);
 	options->limits[options->limit_count++] = value;
-	return 0;
+	return expect_parse(value, &trial, error);
 }
 
 static int take(struct options *options, enum option_id id, const char *value, struct error *error)
@@ -209,6 +212,7 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	int status = 0;
 
 	set_defaults(options);
+	optind = 0; /* getopt starts afresh */
 	for (int id = 0; id < OPTION_COUNT; id++) {
 		longs[id] = (struct option){ table[id].name, table[id].argument != NULL, NULL,
 			                     LONG_OPTION_BASE + id };

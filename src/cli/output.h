@@ -12,7 +12,10 @@ void output_error(const struct error *error);
 /* {"schema": 1, key: value}; takes over `value`. */
 void output_json(const char *key, json_t *value);
 
-/* Prints a result in the form that the options ask for, and returns the exit status. */
+/*
+ * Prints a result and its limits in the form that the options ask for, and writes the Prometheus file.
+ * Returns what the command should: the exit status, or a negative errno.
+ */
 int output_document(struct call *call, const json_t *document);
 
 /* The same for a run that has ended, saying where it was saved. */

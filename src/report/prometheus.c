@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -189,27 +188,13 @@ static void write_devices(FILE *out, const json_t *document, const struct device
 		write_device(&family, device, series->key);
 }
 
-/* The rename would put a plain file in the place of /dev/null or a pipe. */
-static int check_target(const char *path, struct error *error)
-{
-	struct stat target;
-
-	if (stat(path, &target) != 0 || S_ISREG(target.st_mode))
-		return 0;
-	error_describe(error, _("cannot write %s: it is not a regular file"), path);
-	error_remedy(error, _("Name a file in the textfile collector's directory, such as mousebench.prom."));
-	return -EINVAL;
-}
-
 int prometheus_write(const char *path, const json_t *document, struct error *error)
 {
 	char *text = NULL;
 	size_t size = 0;
-	int status = check_target(path, error);
-	FILE *out = status == 0 ? open_memstream(&text, &size) : NULL;
+	FILE *out = open_memstream(&text, &size);
+	int status;
 
-	if (status < 0)
-		return status;
 	if (out) {
 		write_standing(out, document);
 		write_times(out, document);

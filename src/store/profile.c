@@ -8,6 +8,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/expect.h"
 
 #define DIGITS "0123456789"
 #define POSITIVE_MAX 1e6
@@ -21,6 +22,7 @@ enum {
 enum value_type {
 	VALUE_TEXT,
 	VALUE_ID,
+	VALUE_LIMITS,
 	VALUE_POSITIVE,
 	VALUE_THRESHOLD,
 };
@@ -47,6 +49,7 @@ static const struct key_info keys[PROFILE_THRESHOLDS] = {
 	                          POSITIVE_MAX },
 	[PROFILE_DEBOUNCE] = { "debounce", VALUE_TEXT, .help = N_("The debounce setting") },
 	[PROFILE_NOTES] = { "notes", VALUE_TEXT, .help = N_("Anything else worth keeping") },
+	[PROFILE_EXPECT] = { "expect", VALUE_LIMITS, .help = N_("Limits, such as rate.stability_pct>=95") },
 };
 
 static struct key_info key_info(enum profile_key key)
@@ -281,15 +284,30 @@ static int normalise_number(const struct key_info *info, char value[PROFILE_VALU
 	return 0;
 }
 
+static int normalise(const struct key_info *info, char value[PROFILE_VALUE_SIZE], struct error *error)
+{
+	switch (info->type) {
+	case VALUE_ID:
+		return normalise_id(value, error);
+	case VALUE_LIMITS:
+		return expect_normalise(value, PROFILE_VALUE_SIZE, error);
+	case VALUE_POSITIVE:
+	case VALUE_THRESHOLD:
+		return normalise_number(info, value, error);
+	case VALUE_TEXT:
+		break;
+	}
+	return 0;
+}
+
 int profile_set(struct profile *profile, enum profile_key key, const char *value, struct error *error)
 {
 	struct key_info info = key_info(key);
 	char taken[PROFILE_VALUE_SIZE] = "";
 	int status = take_text(taken, sizeof taken, value, info.name, error);
 
-	if (status == 0 && *taken && info.type != VALUE_TEXT)
-		status = info.type == VALUE_ID ? normalise_id(taken, error)
-		                               : normalise_number(&info, taken, error);
+	if (status == 0 && *taken)
+		status = normalise(&info, taken, error);
 	if (status < 0)
 		return status;
 	/* Zeros after the text, so that equal profiles are equal bytes. */

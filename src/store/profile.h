@@ -25,6 +25,7 @@ enum profile_key {
 	PROFILE_EXPECTED_HZ,
 	PROFILE_DEBOUNCE,
 	PROFILE_NOTES,
+	PROFILE_EXPECT,
 	PROFILE_THRESHOLDS,
 	PROFILE_KEY_COUNT = PROFILE_THRESHOLDS + THRESHOLD_COUNT,
 };
@@ -40,7 +41,7 @@ const char *profile_key_name(enum profile_key key);
 /* One short line, marked with N_(). */
 const char *profile_key_help(enum profile_key key);
 
-/* Whether the key takes free text, as against a number or an id. */
+/* Whether the key takes free text, as against a number, an id or limits. */
 bool profile_key_is_text(enum profile_key key);
 
 /* Looks a key up in any letter case. The error suggests the nearest key. */
@@ -48,7 +49,8 @@ int profile_key_find(const char *name, enum profile_key *key, struct error *erro
 
 /*
  * These refuse what could not be saved and read back the same, and then change nothing. They trim blanks,
- * and keep numbers and ids in one spelling, so equal values are equal strings. An empty value unsets the key.
+ * and keep numbers, ids and limits in one spelling, so equal values are equal strings. An empty value unsets
+ * the key.
  */
 int profile_set_name(struct profile *profile, const char *name, struct error *error);
 int profile_set(struct profile *profile, enum profile_key key, const char *value, struct error *error);

@@ -1,0 +1,202 @@
+#include "report/check.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "measure/result.h"
+#include "report/expect.h"
+#include "report/wording.h"
+
+#define TEXT_SIZE 1536
+#define TITLE_SIZE 128
+#define REMARKS_SHOWN 3
+#define VALUE_DIGITS 7
+
+static const char *const state_names[] = {
+	[CHECK_OK] = "OK",
+	[CHECK_WARNING] = "WARNING",
+	[CHECK_CRITICAL] = "CRITICAL",
+	[CHECK_UNKNOWN] = "UNKNOWN",
+};
+
+static enum verdict verdict_of(const json_t *document)
+{
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+		if (strcmp(verdict_term(verdict)->key, json_text_at(document, "verdict")) == 0)
+			return verdict;
+	}
+	return VERDICT_INCONCLUSIVE;
+}
+
+enum check_state check_state(const json_t *document)
+{
+	enum check_state state = verdict_of(document) == VERDICT_RETEST ? CHECK_WARNING : CHECK_OK;
+	const json_t *entry;
+	size_t i;
+
+	if (verdict_of(document) == VERDICT_INCONCLUSIVE)
+		return CHECK_UNKNOWN;
+	json_array_foreach(json_at(document, "limits"), i, entry) {
+		if (json_is_false(json_at(entry, "met")))
+			return CHECK_CRITICAL;
+		if (json_is_null(json_at(entry, "met")))
+			state = CHECK_UNKNOWN;
+	}
+	return state;
+}
+
+/* A bar would start the performance data. */
+static void write_head(FILE *out, enum check_state state, const char *text)
+{
+	char safe[TEXT_SIZE];
+
+	text_escape(safe, sizeof safe, text);
+	for (char *bar = safe; (bar = strchr(bar, '|'));)
+		*bar = '/';
+	fprintf(out, "MOUSEBENCH %s - %s", state_names[state], safe);
+}
+
+static void describe_limit(char text[TEXT_SIZE], const json_t *entry)
+{
+	bool failed = json_is_false(json_at(entry, "met"));
+	char value[EXPECT_NUMBER_SIZE];
+
+	if (json_is_true(json_at(entry, "met")))
+		return;
+	if (failed)
+		expect_spell_value(value, entry);
+	text_append(text, TEXT_SIZE, "%s%s%.15g %s (%s). ", json_text_at(entry, "path"),
+	            json_text_at(entry, "operator"), json_number_at(entry, "bound"),
+	            failed ? "failed" : "cannot be judged", failed ? value : json_text_at(entry, "why"));
+}
+
+static void describe_remarks(char text[TEXT_SIZE], const json_t *remarks)
+{
+	size_t count = json_array_size(remarks);
+
+	for (size_t i = 0; i < MIN(count, REMARKS_SHOWN); i++)
+		text_append(text, TEXT_SIZE, " %s", json_text_at(json_array_get(remarks, i), "message"));
+	if (count > REMARKS_SHOWN)
+		text_append(text, TEXT_SIZE, " And %zu more.", count - REMARKS_SHOWN);
+}
+
+/* What matters most comes first, for monitors cut long lines. */
+static void describe(char text[TEXT_SIZE], const json_t *document, const struct error *failure)
+{
+	const char *status = json_text_at(document, "status");
+	enum verdict verdict = verdict_of(document);
+	char title[WORDING_SIZE], short_title[TITLE_SIZE];
+	const json_t *entry;
+	size_t i;
+
+	text_copy(text, TEXT_SIZE, json_is_true(json_at(document, "demo")) ? "SIMULATED " : "");
+	wording_title(title, document);
+	TEXT_COPY(short_title, title);
+	text_append(text, TEXT_SIZE, "%s%s%s: ", json_text_at(document, "kind"), title[0] ? ", " : "",
+	            short_title);
+	if (failure)
+		text_append(text, TEXT_SIZE, "%s. ", failure->cause);
+	json_array_foreach(json_at(document, "limits"), i, entry)
+		describe_limit(text, entry);
+	text_append(text, TEXT_SIZE, "%s", verdict_term(verdict)->label);
+	if (strcmp(status, status_term(STATUS_OK)->key) != 0)
+		text_append(text, TEXT_SIZE, " (%s)", status);
+	text_append(text, TEXT_SIZE, ".");
+	describe_remarks(text, json_at(document, "findings"));
+	if (verdict == VERDICT_INCONCLUSIVE)
+		describe_remarks(text, json_at(document, "notes"));
+}
+
+/* The syntax knows seconds and percent, but not hertz. */
+static const char *unit_of(const char *path)
+{
+	static const struct {
+		const char *suffix, *unit;
+	} units[] = { { "_s", "s" }, { "_ms", "ms" }, { "_us", "us" }, { "_pct", "%" } };
+	const char *suffix = strrchr(path, '_');
+
+	for (size_t i = 0; suffix && i < ARRAY_LEN(units); i++) {
+		if (strcmp(units[i].suffix, suffix) == 0)
+			return units[i].unit;
+	}
+	return "";
+}
+
+/* The range that all the limits on `path` allow. Limits that contradict each other have no spelling. */
+static void write_range(FILE *out, const json_t *limits, const char *path)
+{
+	char from[EXPECT_NUMBER_SIZE] = "~", to[EXPECT_NUMBER_SIZE] = "";
+	double low = -INFINITY, high = INFINITY;
+	const json_t *entry;
+	size_t i;
+
+	json_array_foreach(limits, i, entry) {
+		if (strcmp(json_text_at(entry, "path"), path) != 0)
+			continue;
+		if (*json_text_at(entry, "operator") == '>')
+			low = fmax(low, json_number_at(entry, "bound"));
+		else
+			high = fmin(high, json_number_at(entry, "bound"));
+	}
+	if (low > high || (isinf(low) && isinf(high)))
+		return;
+	if (isfinite(low))
+		expect_spell_number(from, low, DBL_DIG);
+	if (isfinite(high))
+		expect_spell_number(to, high, DBL_DIG);
+	fprintf(out, ";;%s:%s", from, to);
+}
+
+/* An object from each path to its value in words: the headline figures, then those with a limit. */
+static json_t *performance_values(const json_t *document)
+{
+	char value[EXPECT_NUMBER_SIZE];
+	json_t *values = json_object();
+	const json_t *entry;
+	size_t i;
+
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const struct metric_info *info = metric_info(metric);
+
+		if (!info->headline || !json_is_number(json_at(document, info->path)))
+			continue;
+		expect_spell_number(value, json_number_at(document, info->path), VALUE_DIGITS);
+		json_object_set_new(values, info->path, json_string(value));
+	}
+	json_array_foreach(json_at(document, "limits"), i, entry) {
+		if (!json_is_number(json_at(entry, "value")))
+			continue;
+		expect_spell_value(value, entry);
+		json_object_set_new(values, json_text_at(entry, "path"), json_string(value));
+	}
+	return values;
+}
+
+void check_write(FILE *out, const json_t *document, const struct error *failure)
+{
+	json_t *values = performance_values(document), *value;
+	char text[TEXT_SIZE];
+	const char *path;
+
+	describe(text, document, failure);
+	write_head(out, failure ? CHECK_UNKNOWN : check_state(document), text);
+	if (json_object_size(values) > 0)
+		fputs(" |", out);
+	json_object_foreach(values, path, value) {
+		fprintf(out, " %s=%s%s", path, json_string_value(value), unit_of(path));
+		write_range(out, json_at(document, "limits"), path);
+	}
+	fputc('\n', out);
+	json_decref(values);
+}
+
+void check_write_error(FILE *out, const struct error *error)
+{
+	char text[TEXT_SIZE];
+
+	TEXT_FORMAT(text, "%s%s%s", error->cause, error->remedy[0] ? ". " : "", error->remedy);
+	write_head(out, CHECK_UNKNOWN, text);
+	fputc('\n', out);
+}

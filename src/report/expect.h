@@ -1,0 +1,40 @@
+/* Limits on the numbers in a document: "rate.stability_pct>=95". */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "report/layout.h"
+
+#define EXPECT_PATH_SIZE 128
+/* Room for any double without an exponent. */
+#define EXPECT_NUMBER_SIZE 352
+
+struct limit {
+	char path[EXPECT_PATH_SIZE]; /* for json_at() */
+	bool at_least;               /* else at most */
+	double bound;
+};
+
+/* One limit. An index may be spelt devices.0 or devices[0]. `limit` is set only on success. */
+int expect_parse(const char *text, struct limit *limit, struct error *error);
+
+/* Checks a list of limits with commas between them, and on success respells it as "a>=1, b<=2". */
+int expect_normalise(char *list, size_t size, struct error *error);
+
+/*
+ * A new document that shares the members of this one. If any limit applies, of the `given` ones or of those
+ * in settings.expect, it also has "limits": objects with path, operator, bound, source, value and met.
+ * Where there is no number to judge, the last two are null and "why" has the reason.
+ */
+json_t *expect_judge(const json_t *document, const char *const *given, size_t count);
+
+/* A plain decimal of so many significant digits, or more before the point, with no zeros to spare. */
+void expect_spell_number(char out[EXPECT_NUMBER_SIZE], double number, int digits);
+
+/* Short, unless that would make the value of an entry of "limits" look like its bound. */
+void expect_spell_value(char out[EXPECT_NUMBER_SIZE], const json_t *entry);
+
+/* The text report's section on a judged document's limits, if it has any. */
+void expect_write(struct layout *layout, const json_t *document);
