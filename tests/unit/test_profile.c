@@ -48,6 +48,7 @@ TEST(values_take_one_spelling)
 		const char *kept;
 	} cases[] = {
 		{ " DPI = 1600.0 ", PROFILE_DPI, "1600" },
+		{ "expect= a.b >= 1.50 ,c[0]<=2", PROFILE_EXPECT, "a.b>=1.5, c.0<=2" },
 		{ "dpi=812,5", PROFILE_DPI, "812.5" },
 		{ "dpi=812.345", PROFILE_DPI, "812.345" },
 		{ "dpi=1.6250", PROFILE_DPI, "1.6250" },
