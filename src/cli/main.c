@@ -6,6 +6,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/doctor.h"
 #include "cli/output.h"
 #include "report/check.h"
 
@@ -39,6 +40,8 @@ static const struct command commands[] = {
 	  N_("a saved run's result") },
 	{ "profile", "[ACTION]", command_profile, 0, ANY_NUMBER, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(DEMO),
 	  N_("list, show NAME, create [NAME] [KEY=VALUE...], set NAME KEY=VALUE..., rename NAME NEW or delete NAME") },
+	{ "doctor", "", command_doctor, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET),
+	  N_("check this machine, and say what to mend") },
 };
 /* clang-format on */
 
