@@ -6,6 +6,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "input/usb.h"
+#include "power/fix.h"
+#include "power/known.h"
 
 #define WORD_SIZE 32
 
@@ -180,13 +182,42 @@ static void put_answer(json_t *device, const char *key, enum answer answer, cons
 	put(device, key, answer == ANSWER_UNKNOWN ? NULL : json_boolean(answer == ANSWER_YES), why);
 }
 
+static json_t *describe_clue(const struct clue *clue)
+{
+	return json_pack("{s:s, s:o, s:o, s:o}", "source", blame_key(clue->cause), "file",
+	                 json_text_or_null(clue->file), "line",
+	                 clue->line ? json_integer(clue->line) : json_null(), "text", json_text(clue->text));
+}
+
+static void put_cause(json_t *device, const char *root, const struct usb_node *node, enum answer can_suspend)
+{
+	const char *control = json_text_at(device, "control");
+	bool is_auto = strcmp(control, "auto") == 0;
+	json_t *evidence = json_array();
+	struct blame blame;
+
+	if (is_auto) {
+		blame_find(&blame, root, node);
+		json_put(device, "set_by", json_string(blame_key(blame_cause(&blame))));
+		for (size_t i = 0; i < blame.clue_count; i++)
+			json_array_append_new(evidence, describe_clue(&blame.clues[i]));
+	} else {
+		put(device, "set_by", *control ? json_null() : NULL, N_("its policy cannot be read"));
+	}
+	json_put(device, "evidence", evidence);
+	json_put(device, "fix",
+	         fix_commands(is_auto && !node->is_hub && can_suspend != ANSWER_NO ? &blame : NULL));
+}
+
 static json_t *describe(const char *root, const struct topology *topology, const struct usb_node *node)
 {
 	json_t *device = json_pack("{s:{}}", "unavailable");
 	struct subject subject = { .root = root, .object = device };
+	const char *kind = known_kind(node);
 
 	put_identity(&subject, node->name, node);
 	json_put(device, "input", json_boolean(node->is_input));
+	json_put(device, "kind", kind ? json_string(kind) : json_null());
 	put_state(&subject);
 	put_times(&subject);
 	put_answer(device, "remote_wakeup", node->remote_wakeup, N_("the attribute cannot be read"));
@@ -196,6 +227,7 @@ static json_t *describe(const char *root, const struct topology *topology, const
 
 	put_answer(device, "can_suspend", standing.can_suspend, standing.reason);
 	json_put(device, "reason", json_string(standing.reason));
+	put_cause(device, root, node, standing.can_suspend);
 	json_put(device, "chain", describe_chain(root, topology, node));
 	put(device, "controller", describe_controller(root, node), N_("no symlink leads to it"));
 	return device;

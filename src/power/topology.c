@@ -84,17 +84,18 @@ int topology_read(char *out, size_t size, const char *root, const char *director
 	return status < 0 ? status : files_read_line(out, size, "%s", here);
 }
 
-static void list_insert(struct listing *listing, const char *name)
+bool topology_list_add(struct listing *listing, const char *name)
 {
 	size_t at = 0;
 
 	while (at < listing->count && strcmp(listing->names[at], name) < 0)
 		at++;
 	if (at < listing->count && strcmp(listing->names[at], name) == 0)
-		return;
+		return false;
 	listing->names = mem_grow(listing->names, &listing->capacity, listing->count + 1, sizeof(char *));
 	memmove(listing->names + at + 1, listing->names + at, (listing->count++ - at) * sizeof(char *));
 	listing->names[at] = mem_strdup(name);
+	return true;
 }
 
 void topology_list(struct listing *listing, const char *root, const char *directory, const char *pattern)
@@ -106,7 +107,7 @@ void topology_list(struct listing *listing, const char *root, const char *direct
 		return;
 	for (const struct dirent *entry; (entry = readdir(stream));) {
 		if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
-			list_insert(listing, entry->d_name);
+			topology_list_add(listing, entry->d_name);
 	}
 	closedir(stream);
 }

@@ -74,4 +74,7 @@ struct listing {
 
 /* Adds the names in a directory that fit a shell pattern, keeping the list in byte order with no repeats. */
 void topology_list(struct listing *listing, const char *root, const char *directory, const char *pattern);
+
+/* False if the name is there already. */
+bool topology_list_add(struct listing *listing, const char *name);
 void topology_list_release(struct listing *listing);

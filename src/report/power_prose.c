@@ -159,7 +159,7 @@ static void write_cause(struct layout *layout, const json_t *device)
 			text_append(place, sizeof place, ":%lld", (long long)number);
 		write_field(layout, i == 0 ? _("Evidence") : "", place);
 		layout_tab(layout, VALUE_COLUMN + 2);
-		layout_wrap(layout, "%s", json_text_at(evidence, "text"));
+		layout_wrap(layout, "%s", _(text_or(evidence, "text", N_("no data"))));
 	}
 }
 

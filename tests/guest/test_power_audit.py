@@ -1,0 +1,27 @@
+"""The power audit on a real kernel's USB stack."""
+import re
+
+POWER = "/sys/bus/usb/devices/1-1/power"
+
+
+def test_a_suspended_mouse_is_flagged_left_asleep_and_fixed_as_printed(guest):
+    guest.output(f"echo 500 >{POWER}/autosuspend_delay_ms; echo auto >{POWER}/control")
+    guest.wait_for(f"grep -x suspended {POWER}/runtime_status")
+    active_ms = guest.read(f"{POWER}/runtime_active_time")
+
+    result = guest.json("mousebench power --json", user="tester")
+    [mouse] = result["power"]["devices"]
+    assert result["verdict"] == "retest"
+    assert mouse.items() >= {"name": "1-1", "id": "0627:0001", "kind": "virtual", "autosuspend_delay_ms": 500,
+                             "runtime_status": "suspended", "remote_wakeup": True, "can_suspend": True}.items()
+    assert [hub["name"] for hub in mouse["chain"]] == ["usb1"] and "hci" in mouse["controller"]["name"]
+    assert "sudo tee" in mouse["fix"]["now"][0]
+    assert guest.json(f"mousebench power -d {guest.node()} --json")["power"]["input_devices"] == 1
+    guest.run("mousebench power --check").expect(1)
+    text = guest.output("mousebench power --all")
+    assert guest.read(f"{POWER}/runtime_active_time") == active_ms
+    assert guest.read(f"{POWER}/runtime_status") == "suspended\n"
+
+    guest.output("sh -e", input=re.search(r"(?m)^    # Fix for now:\n(    .*\n|\n)+", text)[0])
+    assert "0627" in guest.output("cat /etc/udev/rules.d/zz-mousebench-0627-0001.rules && rm -r /etc/udev")
+    guest.run("mousebench power --check").expect(0)
