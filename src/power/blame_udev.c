@@ -205,15 +205,15 @@ static void read_rules(struct blame_file *file, void *context)
 	if (!strstr(file->data, "power/") && !strstr(file->data, "ID_AUTOSUSPEND"))
 		return;
 	for (char *line; (line = blame_line(file));) {
-		char text[sizeof walk->clue.text];
+		char copy[sizeof walk->clue.text];
 		struct rule rule;
 
-		TEXT_COPY(text, line);
+		TEXT_COPY(copy, line);
 		if (!parse_rule(line, &rule) || (*skip_to && !same(assigned(&rule, "LABEL"), skip_to)))
 			continue;
 		skip_to = "";
 		if (rule_holds(walk, &rule)) {
-			apply(walk, &rule, file, text);
+			apply(walk, &rule, file, copy);
 			skip_to = assigned(&rule, "GOTO");
 		}
 	}
