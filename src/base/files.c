@@ -178,3 +178,20 @@ int files_read_line(char *out, size_t size, const char *path_format, ...)
 	out[strcspn(out, "\n")] = '\0';
 	return status;
 }
+
+int files_write_line(const char *value, const char *path_format, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+
+	va_start(args, path_format);
+	vsnprintf(path, sizeof path, path_format, args);
+	va_end(args);
+
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	int status = fd < 0 ? -errno : files_write_all(fd, value, strlen(value));
+
+	if (fd >= 0)
+		close(fd);
+	return status;
+}

@@ -38,3 +38,6 @@ int files_read_line(char *out, size_t size, const char *path_format, ...) PRINTF
 
 /* Writes everything, across short writes and signals. Returns 0 or -errno. */
 int files_write_all(int fd, const void *data, size_t size);
+
+/* Writes a value to an existing file such as a sysfs attribute. Returns 0 or -errno. */
+int files_write_line(const char *value, const char *path_format, ...) PRINTF_LIKE(2);

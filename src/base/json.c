@@ -55,6 +55,11 @@ const char *json_text_at(const json_t *root, const char *path)
 	return text ? text : "";
 }
 
+bool json_text_is(const json_t *root, const char *path, const char *text)
+{
+	return strcmp(json_text_at(root, path), text) == 0;
+}
+
 double json_number_at(const json_t *root, const char *path)
 {
 	const json_t *value = json_at(root, path);
@@ -75,10 +80,16 @@ void json_put(json_t *root, const char *path, json_t *value)
 	json_object_set_new(root, path, value);
 }
 
+/* Fifteen digits are all that a double holds for certain; more would print 0.1 as 0.10000000000000001. */
+#define LINE_FORMAT (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
 void json_print(FILE *out, const json_t *value)
 {
-	/* Fifteen digits are all that a double holds for certain; more would print 0.1 as
-	 * 0.10000000000000001. */
-	json_dumpf(value, out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+	json_dumpf(value, out, LINE_FORMAT);
 	fputc('\n', out);
+}
+
+char *json_line(const json_t *value)
+{
+	return json_dumps(value, LINE_FORMAT);
 }

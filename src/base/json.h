@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 /* A string value; stray bytes become U+FFFD. */
@@ -19,6 +20,8 @@ json_t *json_at(const json_t *root, const char *path);
 /* "" where there is no string. */
 const char *json_text_at(const json_t *root, const char *path);
 
+bool json_text_is(const json_t *root, const char *path, const char *text);
+
 /* NAN where there is no number. */
 double json_number_at(const json_t *root, const char *path);
 
@@ -27,3 +30,6 @@ void json_put(json_t *root, const char *path, json_t *value);
 
 /* One line of pure ASCII, so that no string can act on a terminal. */
 void json_print(FILE *out, const json_t *value);
+
+/* The same without its newline, in memory that the caller frees. */
+char *json_line(const json_t *value);

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/text.h"
+#include "power/sample.h"
 #include "report/document.h"
 
 json_t *about_new(const char *kind, const char *name, const struct device *device,
@@ -38,6 +40,18 @@ void about_add_host(json_t *about)
 	json_put(about, "conditions.clock_source", json_text_or_null(clock_source));
 }
 
+void about_add_usb_policy(json_t *about, const char *port)
+{
+	char control[16], delay[16];
+	int64_t delay_ms;
+
+	files_read_line(control, sizeof control, USB_DEVICES_DIR "/%s/power/control", port);
+	files_read_line(delay, sizeof delay, USB_DEVICES_DIR "/%s/power/autosuspend_delay_ms", port);
+	json_put(about, "device.usb.power_control", json_text_or_null(control));
+	json_put(about, "device.usb.autosuspend_delay_ms",
+	         text_to_int64(delay, &delay_ms) ? json_integer(delay_ms) : json_null());
+}
+
 void about_add_source(json_t *about, const char *path, const struct recording_info *info)
 {
 	json_put(about, "device", document_device(&info->device));
@@ -58,7 +72,11 @@ struct analysis_setup about_setup(const json_t *about)
 	struct profile profile;
 
 	profile_from_json(&profile, json_at(about, "settings"));
-	return setup_for(&profile, json_number_at(about, "device.usb.interval_us"));
+
+	struct analysis_setup setup = setup_for(&profile, json_number_at(about, "device.usb.interval_us"));
+
+	setup.sees_suspends = json_is_string(json_at(about, "device.usb.port"));
+	return setup;
 }
 
 struct analysis_setup about_live_setup(const struct device *device, const struct profile *profile)

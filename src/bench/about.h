@@ -12,6 +12,9 @@ json_t *about_new(const char *kind, const char *name, const struct device *devic
 /* Adds the time and the host's conditions. Reads sysfs, so not for the loop. */
 void about_add_host(json_t *about);
 
+/* The power policy that the mouse on that USB port has now. Reads sysfs too. */
+void about_add_usb_policy(json_t *about, const char *port);
+
 void about_add_source(json_t *about, const char *path, const struct recording_info *info);
 
 /* How a run with this record is analysed. */

@@ -127,7 +127,8 @@ static void signals_ready(void *context, bool hung_up)
 
 static int open_signals(struct loop *loop)
 {
-	static const int taken[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGTSTP, SIGCONT, SIGWINCH };
+	static const int taken[] = { SIGINT,  SIGTERM, SIGQUIT, SIGHUP,  SIGUSR1, SIGUSR2,
+		                     SIGALRM, SIGXCPU, SIGTSTP, SIGCONT, SIGWINCH };
 	struct sigaction hang_up;
 	sigset_t mask;
 

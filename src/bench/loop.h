@@ -49,7 +49,7 @@ void loop_at(struct loop *loop, struct loop_timer *timer, int64_t deadline_us);
 void loop_after(struct loop *loop, struct loop_timer *timer, int64_t delay_us);
 void loop_cancel(struct loop *loop, struct loop_timer *timer);
 
-/* Gets SIGINT, SIGTERM, SIGQUIT, SIGHUP (except under nohup), SIGTSTP, SIGCONT and SIGWINCH. */
+/* Gets SIGTSTP, SIGCONT, SIGWINCH, and the signals that would end the process; SIGHUP not under nohup. */
 void loop_on_signal(struct loop *loop, void (*handle)(void *context, int signal), void *context);
 
 /* Simulated time stands still while work is outstanding, so that a simulation repeats exactly. */

@@ -96,9 +96,16 @@ int offline_audit(const struct audit_scope *scope, const char *name, const struc
 
 	if (status < 0)
 		return status;
-	*document = audit_document(scope, about_new("power", name, NULL, profile),
-	                           audit_devices(scope, &topology));
+	json_t *devices = audit_devices(scope, &topology);
+
 	topology_release(&topology);
+	if (scope->wanted && json_array_size(devices) == 0) {
+		json_decref(devices);
+		error_describe(error, _("no USB device in the audit matches '%s'"), scope->wanted);
+		error_remedy(error, _("'mousebench power --all' lists them all."));
+		return -ENODEV;
+	}
+	*document = audit_document(scope, about_new("power", name, NULL, profile), devices);
 	return 0;
 }
 
@@ -126,6 +133,25 @@ static int rebuild_rate(struct archive *archive, int64_t id, const json_t *about
 	return status;
 }
 
+static int rebuild_power(struct archive *archive, int64_t id, json_t **figures, struct error *error)
+{
+	json_t *events, *event;
+	int status = archive_read_events(archive, id, &events, error);
+	size_t i;
+
+	if (status < 0)
+		return status;
+
+	struct ledger *ledger = ledger_new();
+
+	json_array_foreach(events, i, event)
+		ledger_add(ledger, event);
+	*figures = document_ledger(ledger, false);
+	ledger_free(ledger);
+	json_decref(events);
+	return 0;
+}
+
 /* Loads a run, working out its figures from the raw data if its program did not live to. */
 static int load_whole(struct archive *archive, int64_t id, struct archive_run *run, struct error *error)
 {
@@ -136,6 +162,8 @@ static int load_whole(struct archive *archive, int64_t id, struct archive_run *r
 	if (run->recording) {
 		status = error_set(error, EBUSY, _("run %lld is still being recorded"), (long long)id);
 		error_remedy(error, _("Ask again when it has ended."));
+	} else if (json_text_is(run->about, "kind", "power")) {
+		status = rebuild_power(archive, id, &run->result, error);
 	} else {
 		status = rebuild_rate(archive, id, run->about, &run->result, error);
 	}

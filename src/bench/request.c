@@ -65,7 +65,17 @@ struct run_setup request_run(const struct request *request, const struct profile
 		                           request->duration_us ? request->duration_us : REQUEST_DURATION_US,
 		                   .wait_us = request->wait_us,
 		                   .grab = request->grab,
+		                   .hold_cstates = request->hold_cstates,
 		                   .archive_path = request->save ? request->archive_path : NULL,
 		                   .name = request->name,
 		                   .profile = profile };
+}
+
+struct power_setup request_power(const struct request *request, const struct profile *profile)
+{
+	return (struct power_setup){ .scope = { .root = "" },
+		                     .wait_us = request->wait_us,
+		                     .archive_path = request->save ? request->archive_path : NULL,
+		                     .name = request->name,
+		                     .profile = profile };
 }

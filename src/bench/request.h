@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "bench/run.h"
+#include "bench/watch.h"
 #include "store/config.h"
 
 #define REQUEST_SETTINGS_MAX 64
@@ -49,3 +50,6 @@ struct demo_setup request_demo(const struct request *request, const struct profi
 
 /* Without the callback. */
 struct run_setup request_run(const struct request *request, const struct profile *profile);
+
+/* A watch of this machine's input devices until it is stopped, without the callbacks. */
+struct power_setup request_power(const struct request *request, const struct profile *profile);

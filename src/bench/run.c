@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "bench/about.h"
+#include "bench/dozing.h"
 #include "bench/offline.h"
 #include "input/holders.h"
 #include "report/document.h"
@@ -16,7 +17,9 @@ struct run {
 	struct bench *bench;
 	struct run_setup setup;
 	enum run_state state;
-	bool grabbing, stop_asked;
+	struct custody custody;
+	struct dozing dozing;
+	bool stop_asked;
 	int64_t stop_us; /* on the feed's clock */
 	json_t *about;
 	struct analysis *analysis;
@@ -67,9 +70,8 @@ static void release_mouse(struct job *job)
 {
 	struct run *run = run_of(job);
 
-	if (run->grabbing)
-		evdev_ungrab(run->feed->evdev);
-	else if (run->feed->evdev && analysis_rate(run->analysis)->reports == 0)
+	custody_release(&run->custody);
+	if (run->feed->evdev && !run->custody.grabs && analysis_rate(run->analysis)->reports == 0)
 		holders_list(run->other_readers, sizeof run->other_readers, run->feed->device.node);
 }
 
@@ -95,6 +97,7 @@ static void finish(struct run *run, int64_t stop_us)
 	note_recording(run);
 	run->state = RUN_FINISHING;
 	loop_cancel(run->bench->loop, &run->deadline);
+	dozing_stop(&run->dozing);
 	journal_seal(run->journal);
 	worker_post(run->bench->devices, &run->job, release_mouse, mouse_released);
 }
@@ -113,6 +116,7 @@ static void begin_measuring(struct run *run, int64_t first_us)
 		loop_after(run->bench->loop, &run->deadline,
 		           run->stop_us - feed_now_us(run->feed) + LAST_REPORT_GRACE_US);
 	}
+	dozing_start(&run->dozing, run->feed);
 	note_recording(run);
 	if (run->setup.archive_path)
 		journal_begin(run->journal, run->about);
@@ -168,9 +172,7 @@ static void prepare(struct job *job)
 {
 	struct run *run = run_of(job);
 
-	about_add_host(run->about);
-	if (run->grabbing)
-		evdev_grab(run->feed->evdev, &run->outcome.error);
+	custody_take(&run->custody, run->about, &run->outcome.error);
 }
 
 static void prepared(struct job *job)
@@ -195,11 +197,6 @@ static void prepared(struct job *job)
 		feed_drain(run->feed);
 }
 
-static bool should_grab(const struct feed *feed, enum grab_policy policy)
-{
-	return feed->evdev && (policy == GRAB_ALWAYS || (policy == GRAB_MICE && !feed->device.has_keys));
-}
-
 struct run *run_start(struct feed *feed, const struct run_setup *setup)
 {
 	struct run *run = mem_alloc(1, sizeof *run);
@@ -208,14 +205,10 @@ struct run *run_start(struct feed *feed, const struct run_setup *setup)
 	run->bench = feed->bench;
 	run->setup = *setup;
 	run->stop_us = INT64_MAX;
-	run->grabbing = should_grab(feed, setup->grab);
+	run->custody = custody_plan(feed, setup->grab, setup->hold_cstates);
 	run->deadline = (struct loop_timer){ .fire = deadline_passed, .context = run };
 	run->journal = journal_new(run->bench, setup->archive_path);
 	run->about = about_new("rate", setup->name, &feed->device, setup->profile);
-	if (feed->evdev) {
-		json_put(run->about, "conditions.grabbed", json_boolean(run->grabbing));
-		json_put(run->about, "conditions.realtime", json_boolean(run->bench->realtime));
-	}
 
 	struct analysis_setup analysis_setup = about_setup(run->about);
 
@@ -237,14 +230,8 @@ void run_free(struct run *run)
 
 void run_lend_mouse(struct run *run, bool lend)
 {
-	struct error ignored;
-
-	if (!run->grabbing || !is_listening(run))
-		return;
-	if (lend)
-		evdev_ungrab(run->feed->evdev);
-	else
-		evdev_grab(run->feed->evdev, &ignored);
+	if (is_listening(run))
+		custody_lend_mouse(&run->custody, lend);
 }
 
 enum run_state run_state(const struct run *run)

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "bench/feed.h"
+#include "bench/custody.h"
 #include "bench/outcome.h"
 #include "measure/analysis.h"
 #include "store/profile.h"
@@ -20,16 +20,11 @@ enum run_state {
 	RUN_DONE,
 };
 
-enum grab_policy {
-	GRAB_MICE, /* unless the node carries a keyboard too */
-	GRAB_ALWAYS,
-	GRAB_NEVER,
-};
-
 struct run_setup {
 	int64_t duration_us; /* from the first report; 0 until stopped */
 	int64_t wait_us;     /* for that report; 0 for ever */
 	enum grab_policy grab;
+	bool hold_cstates;
 	const char *archive_path; /* NULL not to save; must outlive the run */
 	const char *name;
 	const struct profile *profile;

@@ -101,14 +101,19 @@ void console_progress(struct console *console, const char *text)
 
 void console_print(struct console *console, int fd, const char *format, ...)
 {
-	char text[4096];
+	char *text;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
+
+	int length = vasprintf(&text, format, args);
+
 	va_end(args);
+	if (length < 0)
+		return;
 	replace_progress(console, "");
 	post(console, fd, text);
+	free(text);
 }
 
 void console_bell(struct console *console)

@@ -8,6 +8,8 @@
 #include "cli/commands.h"
 #include "cli/doctor.h"
 #include "cli/output.h"
+#include "power/policy.h"
+#include "power/trace.h"
 #include "report/check.h"
 
 #define ANY_NUMBER INT_MAX
@@ -145,6 +147,15 @@ static bool asks_for_check(int argc, char **argv)
 	return OPTION_GIVEN(&options, CHECK);
 }
 
+/* What a killed wake test or watch could not undo for itself. */
+static void clean_up_after_others(void)
+{
+	if (policy_recover() > 0)
+		fprintf(stderr, "mousebench: %s\n",
+		        _("put back the USB power policy that a killed wake test had left"));
+	trace_remove_stale();
+}
+
 int main(int argc, char **argv)
 {
 	struct options options;
@@ -157,6 +168,7 @@ int main(int argc, char **argv)
 		setlocale(LC_MESSAGES, "");
 	/* A file that outgrows its limit must give an error, not kill a run. */
 	signal(SIGXFSZ, SIG_IGN);
+	clean_up_after_others();
 
 	int status = options_parse(&options, argc, argv, &call.error) < 0 ? -EUSAGE : dispatch(&call);
 

@@ -1,21 +1,195 @@
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
 #include "bench/offline.h"
+#include "bench/power_run.h"
+#include "cli/console.h"
 #include "cli/output.h"
 #include "cli/setup.h"
+#include "report/document.h"
+#include "report/power_events.h"
+#include "report/prometheus.h"
+
+#define PUBLISH_US (15 * US_PER_S)
+#define PUBLISH_AFTER_EVENT_US US_PER_S
+
+struct power_command {
+	const struct options *options;
+	struct bench bench;
+	struct console *console;
+	struct power_run *run;
+	/* A standing watch keeps its Prometheus file fresh. */
+	struct loop_timer publish_timer;
+	struct job publish_job;
+	json_t *published;
+	struct error publish_error;
+	bool complained;
+};
+
+static void write_metrics(struct job *job)
+{
+	struct power_command *self = CONTAINER_OF(job, struct power_command, publish_job);
+
+	prometheus_write(self->options->prometheus_path, self->published, &self->publish_error);
+}
+
+static void metrics_written(struct job *job)
+{
+	struct power_command *self = CONTAINER_OF(job, struct power_command, publish_job);
+
+	if (self->publish_error.cause[0] && !self->complained)
+		console_print(self->console, STDERR_FILENO, "mousebench: %s\n", self->publish_error.cause);
+	self->complained = self->publish_error.cause[0];
+	self->publish_error.cause[0] = '\0';
+	json_decref(self->published);
+	self->published = NULL;
+}
+
+static void publish(void *context)
+{
+	struct power_command *self = context;
+
+	loop_after(self->bench.loop, &self->publish_timer, PUBLISH_US);
+	if (self->published)
+		return;
+	self->published = power_run_document(self->run);
+	if (self->published)
+		worker_post(self->bench.disk, &self->publish_job, write_metrics, metrics_written);
+}
+
+static void print_json_line(struct power_command *self, const json_t *event)
+{
+	json_t *line = json_pack("{si}", "schema", DOCUMENT_SCHEMA);
+
+	json_object_update_new(line, json_deep_copy(event));
+
+	char *text = json_line(line);
+
+	console_print(self->console, STDOUT_FILENO, "%s\n", text);
+	free(text);
+	json_decref(line);
+}
+
+static void print_event(void *context, const json_t *event)
+{
+	struct power_command *self = context;
+	const struct options *options = self->options;
+	bool stdout_is_taken = OPTION_GIVEN(options, JSON) || OPTION_GIVEN(options, CHECK) ||
+	                       OPTION_GIVEN(options, JSON_LINES);
+	bool is_prompt = json_text_is(event, "event", "ask_move");
+	bool is_for_operator = is_prompt || json_text_is(event, "event", "ask_rest");
+	int64_t soon_us = loop_now_us(self->bench.loop) + PUBLISH_AFTER_EVENT_US;
+	char line[WORDING_SIZE];
+
+	if (OPTION_GIVEN(options, JSON_LINES) && !json_text_is(event, "event", "total"))
+		print_json_line(self, event);
+	power_event_text(line, event);
+	if (line[0] && (!stdout_is_taken || is_for_operator ||
+	                (console_shows_progress(self->console) && !OPTION_GIVEN(options, JSON_LINES))))
+		console_print(self->console, stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO, "%s\n", line);
+	if (is_prompt)
+		console_bell(self->console);
+	if (options->prometheus_path[0] &&
+	    (!self->publish_timer.deadline_us || self->publish_timer.deadline_us > soon_us))
+		loop_at(self->bench.loop, &self->publish_timer, soon_us);
+}
+
+static void run_done(void *context)
+{
+	loop_quit(((struct power_command *)context)->bench.loop);
+}
+
+static void handle_signal(void *context, int signal)
+{
+	struct power_command *self = context;
+	bool is_test = OPTION_GIVEN(self->options, WAKE_TEST) || OPTION_GIVEN(self->options, GUIDED);
+
+	/* A test must not sit stopped with the policy changed, so Ctrl-Z ends it. */
+	if (signal == SIGTSTP && !is_test)
+		raise(SIGSTOP);
+	else if (signal != SIGCONT && signal != SIGWINCH)
+		power_run_stop(self->run);
+}
+
+static int follow(struct call *call, struct power_setup setup)
+{
+	struct power_command self = { .options = call->options,
+		                      .publish_timer = { .fire = publish, .context = &self } };
+	int status = bench_open(&self.bench, LOOP_REAL_TIME, &call->error);
+
+	if (status < 0)
+		return status;
+	status = console_new(self.bench.loop, &self.console, &call->error);
+	if (status == 0) {
+		setup.event = print_event;
+		setup.done = run_done;
+		setup.context = &self;
+		self.run = power_run_start(&self.bench, &setup);
+		loop_on_signal(self.bench.loop, handle_signal, &self);
+		loop_run(self.bench.loop);
+		bench_settle(&self.bench);
+		console_free(self.console);
+	}
+	bench_close(&self.bench);
+	if (status == 0)
+		status = output_outcome(call, power_run_outcome(self.run));
+	power_run_free(self.run);
+	return status;
+}
+
+static int audit(struct call *call, const struct power_setup *setup)
+{
+	json_t *document = NULL;
+	int status = offline_audit(&setup->scope, setup->name, setup->profile, &document, &call->error);
+
+	if (status == 0)
+		status = output_document(call, document);
+	json_decref(document);
+	return status;
+}
+
+static int check_usage(struct call *call, bool is_test)
+{
+	const struct options *options = call->options;
+	bool watch = OPTION_GIVEN(options, WATCH);
+	const char *problem = NULL;
+
+	if (watch && is_test)
+		problem = _("give either --watch or a wake test");
+	else if ((watch || is_test) && options->root)
+		problem = _("--root is for the audit: a copied tree cannot be watched or tested");
+	else if (!watch && OPTION_GIVEN(options, DURATION))
+		problem = _("--duration needs --watch");
+	else if (!is_test && (OPTION_GIVEN(options, CYCLES) || OPTION_GIVEN(options, WAIT)))
+		problem = _("--cycles and --wait need --wake-test or --guided");
+	else if (!watch && !is_test && OPTION_GIVEN(options, SAVE))
+		problem = _("--save needs --watch or a wake test: an audit is not a run");
+	else if (watch && OPTION_GIVEN(options, CHECK) && !OPTION_GIVEN(options, DURATION))
+		problem = _("--check with --watch needs --duration");
+	return problem ? error_set(&call->error, EUSAGE, "%s", problem) : 0;
+}
 
 int command_power(struct call *call)
 {
-	struct audit_scope scope = { .root = call->options->root ? call->options->root : "",
-		                     .wanted = call->request->device,
-		                     .all = OPTION_GIVEN(call->options, ALL) };
+	const struct options *options = call->options;
+	bool is_test = OPTION_GIVEN(options, WAKE_TEST) || OPTION_GIVEN(options, GUIDED);
 	struct profile profile;
-	json_t *document = NULL;
-	int status = setup_profile(call, NULL, &profile);
+	int status = check_usage(call, is_test);
 
 	if (status == 0)
-		status = offline_audit(&scope, call->request->name, &profile, &document, &call->error);
+		status = setup_profile(call, NULL, &profile);
 	if (status < 0)
 		return status;
-	status = output_document(call, document);
-	json_decref(document);
-	return status;
+
+	struct power_setup setup = request_power(call->request, &profile);
+
+	if (is_test)
+		setup.mode = OPTION_GIVEN(options, GUIDED) ? POWER_GUIDED : POWER_WAKE_TEST;
+	setup.scope = (struct audit_scope){ options->root ? options->root : "", call->request->device,
+		                            OPTION_GIVEN(options, ALL) };
+	setup.duration_us = call->request->duration_us;
+	setup.cycles = (int)options->cycles;
+	return is_test || OPTION_GIVEN(options, WATCH) ? follow(call, setup) : audit(call, &setup);
 }

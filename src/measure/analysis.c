@@ -79,6 +79,10 @@ static void add_report(struct analysis *analysis, const struct report *report)
 	case REPORT_UNPLUG:
 		analysis->unplugged = true;
 		break;
+	case REPORT_SUSPENDED:
+	case REPORT_RESUMED:
+		rate_note_suspend(analysis->rate, analysis->time_us, report->kind == REPORT_RESUMED);
+		break;
 	case REPORT_CUT:
 		analysis->cut = true;
 		break;
@@ -134,6 +138,7 @@ static void fill(const struct analysis *analysis, bool live, struct result *resu
 		.requested_hz = analysis->setup.requested_hz,
 		.expected_hz = analysis->setup.expected_hz,
 		.interrupted = note_interruptions(analysis, crashed, result),
+		.sees_suspends = analysis->setup.sees_suspends,
 		.live = live,
 	};
 

@@ -6,6 +6,7 @@
 struct analysis_setup {
 	struct thresholds thresholds;
 	double requested_hz, expected_hz; /* 0 if unknown */
+	bool sees_suspends;               /* the stream would have marks for them */
 };
 
 struct analysis;

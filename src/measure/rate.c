@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "measure/stats.h"
 
+#define SUSPEND_NEWS_US (600 * US_PER_MS)
+
 struct rate *rate_new(const struct thresholds *thresholds)
 {
 	struct rate *rate = mem_alloc(1, sizeof *rate);
@@ -38,6 +40,26 @@ void rate_break(struct rate *rate, int64_t time_us)
 	windows_mark(&rate->windows, rate->last_us - rate->first_us, time_us - rate->first_us, WINDOW_BROKEN);
 }
 
+static void mark_suspend(struct rate *rate, int64_t from_us, int64_t to_us)
+{
+	rate->suspends += rate->suspends == 0 || from_us != rate->suspended_from_us;
+	rate->suspended_from_us = from_us;
+	rate->longest_suspend_us = MAX(rate->longest_suspend_us, to_us - from_us);
+	windows_mark(&rate->windows, from_us - rate->first_us, to_us - rate->first_us, WINDOW_SUSPENDED);
+}
+
+/* The news comes from sampling, and so may arrive after the motion has gone on. */
+void rate_note_suspend(struct rate *rate, int64_t time_us, bool over)
+{
+	bool resting = rate->reports > 0 && time_us - rate->last_us >= rate->pause_us;
+	bool just_paused = rate->pauses > 0 && time_us - rate->pause_to_us < SUSPEND_NEWS_US;
+
+	if (just_paused && (over || !resting))
+		mark_suspend(rate, rate->pause_from_us, rate->pause_to_us);
+	else if (resting)
+		mark_suspend(rate, rate->last_us, time_us);
+}
+
 static void add_interval(struct rate *rate, int64_t time_us, bool fast)
 {
 	int64_t interval_us = time_us - rate->last_us;
@@ -49,6 +71,10 @@ static void add_interval(struct rate *rate, int64_t time_us, bool fast)
 		rate->broken_us += interval_us;
 	} else if (interval_us >= rate->pause_us) {
 		rate->pauses++;
+		rate->pause_from_us = rate->last_us;
+		rate->pause_to_us = time_us;
+		if (rate->suspends && rate->suspended_from_us == rate->last_us)
+			mark_suspend(rate, rate->last_us, time_us);
 	} else {
 		tally_add(&rate->intervals, interval_us);
 		if (fast && rate->last_was_fast)

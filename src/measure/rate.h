@@ -22,6 +22,10 @@ struct rate {
 	uint64_t broken_intervals;
 	int64_t broken_us;
 	uint64_t pauses;
+	int64_t pause_from_us, pause_to_us; /* the latest */
+	uint64_t suspends;
+	int64_t suspended_from_us;  /* where the latest pause with a suspend began */
+	int64_t longest_suspend_us; /* of those pauses */
 	double recent_us[RATE_RECENT_REPORTS - 1];
 	uint64_t recent_count;
 	struct windows windows;
@@ -36,6 +40,7 @@ struct rate_context {
 	uint64_t overruns;
 	double requested_hz, expected_hz; /* 0 if unknown */
 	bool interrupted;
+	bool sees_suspends;
 	bool live; /* leave out the figures that sort every window */
 };
 
@@ -52,6 +57,9 @@ void rate_add(struct rate *rate, const struct report *report, int64_t time_us);
 
 /* Leaves the interval in progress out of everything. */
 void rate_break(struct rate *rate, int64_t time_us);
+
+/* The mouse is suspended; or, if `over`, was so within the last moments. */
+void rate_note_suspend(struct rate *rate, int64_t time_us, bool over);
 
 /* The number of complete windows. */
 size_t rate_window_count(const struct rate *rate, int64_t stop_us);

@@ -189,6 +189,10 @@ static void explain(const struct rate *rate, const struct rate_context *context,
 		RESULT_REMARK(result, REMARK_BELOW_REQUESTED,
 		              { { "sustained_hz", .number = sustained_hz },
 		                { "requested_hz", .number = context->requested_hz } });
+	if (rate->suspends > 0)
+		RESULT_REMARK(result, REMARK_SUSPENDED,
+		              { { "suspends", (double)rate->suspends },
+		                { "longest_ms", us_to_ms(rate->longest_suspend_us) } });
 	if (!isnan(sustained_hz) && (rested || result_value(result, METRIC_AVERAGE_HZ) < 0.9 * sustained_hz))
 		RESULT_REMARK(result, REMARK_HAND_PAUSED);
 }
@@ -198,6 +202,8 @@ void rate_result(const struct rate *rate, const struct rate_context *context, st
 	result->has_section[SECTION_RATE] = true;
 	result_set(result, METRIC_PAUSES, (double)rate->pauses);
 	result_set(result, METRIC_OVERRUNS, (double)context->overruns);
+	if (context->sees_suspends)
+		result_set(result, METRIC_SUSPENDS, (double)rate->suspends);
 	if (context->requested_hz > 0)
 		result_set(result, METRIC_REQUESTED_HZ, context->requested_hz);
 	else

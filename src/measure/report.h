@@ -11,14 +11,16 @@
 
 /* These numbers, and those of the flags, are stored in archives. */
 enum report_kind {
-	REPORT_FRAME = 0,   /* one SYN_REPORT frame */
-	REPORT_OVERRUN = 1, /* SYN_DROPPED: the kernel threw away what we had not read */
-	REPORT_UNPLUG = 2,  /* the device went away */
-	REPORT_STOP = 3,    /* the run ended */
-	REPORT_CUT = 4,     /* the rest of a recording cannot be read */
+	REPORT_FRAME = 0,     /* one SYN_REPORT frame */
+	REPORT_OVERRUN = 1,   /* SYN_DROPPED: the kernel threw away what we had not read */
+	REPORT_UNPLUG = 2,    /* the device went away */
+	REPORT_STOP = 3,      /* the run ended */
+	REPORT_CUT = 4,       /* the rest of a recording cannot be read */
+	REPORT_SUSPENDED = 5, /* USB has the mouse suspended */
+	REPORT_RESUMED = 6,   /* it was suspended a moment ago, and is awake again */
 };
 
-#define REPORT_KIND_LAST REPORT_CUT
+#define REPORT_KIND_LAST REPORT_RESUMED
 
 enum report_flag {
 	REPORT_MOTION = 1 << 0,    /* relative X or Y, or a changed absolute position */

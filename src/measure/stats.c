@@ -3,6 +3,9 @@
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
 
 static int compare_doubles(const void *left, const void *right)
 {
@@ -47,4 +50,30 @@ double stats_sample_sd(const double *values, size_t count)
 	for (size_t i = 0; i < count; i++)
 		squares += (values[i] - mean) * (values[i] - mean);
 	return sqrt(squares / (double)(count - 1));
+}
+
+void series_add(struct series *series, double value)
+{
+	if (isnan(value))
+		return;
+	series->values = mem_grow(series->values, &series->capacity, series->count + 1, sizeof value);
+	series->values[series->count++] = value;
+}
+
+double series_percentile(const struct series *series, double fraction)
+{
+	double *sorted = mem_alloc(series->count, sizeof *sorted);
+
+	memcpy(sorted, series->values, series->count * sizeof *sorted);
+	stats_sort(sorted, series->count);
+
+	double value = stats_percentile(sorted, series->count, fraction);
+
+	free(sorted);
+	return value;
+}
+
+void series_release(struct series *series)
+{
+	free(series->values);
 }

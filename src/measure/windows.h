@@ -9,7 +9,8 @@
 #define WINDOW_US (500 * US_PER_MS)
 
 enum window_mark {
-	WINDOW_BROKEN = 1 << 0, /* reports may be missing through no fault of the mouse */
+	WINDOW_BROKEN = 1 << 0,    /* reports may be missing through no fault of the mouse */
+	WINDOW_SUSPENDED = 1 << 1, /* part of a pause in which USB suspended the mouse */
 };
 
 struct window {

@@ -114,7 +114,7 @@ static void add_windows(json_t *figures, const struct analysis *analysis)
 {
 	const struct rate *rate = analysis_rate(analysis);
 	size_t count = rate_window_count(rate, analysis_end_us(analysis));
-	json_t *rates = json_array(), *broken = json_array();
+	json_t *rates = json_array(), *broken = json_array(), *suspended = json_array();
 
 	for (size_t i = 0; i < count; i++) {
 		struct window window = windows_at(&rate->windows, i);
@@ -122,9 +122,12 @@ static void add_windows(json_t *figures, const struct analysis *analysis)
 		json_array_append_new(rates, json_integer(llround(window_hz(window))));
 		if (window.marks & WINDOW_BROKEN)
 			json_array_append_new(broken, json_integer((json_int_t)i));
+		if (window.marks & WINDOW_SUSPENDED)
+			json_array_append_new(suspended, json_integer((json_int_t)i));
 	}
 	json_put(figures, "rate.windows_hz", rates);
 	json_put(figures, "rate.broken_windows", broken);
+	json_put(figures, "rate.suspended_windows", suspended);
 }
 
 json_t *document_analysis(const struct analysis *analysis, const struct result *result)
@@ -152,6 +155,16 @@ json_t *document_power(const struct result *result, json_t *devices)
 		json_object_del(device, "unavailable");
 	}
 	json_put(figures, "power.devices", devices);
+	return figures;
+}
+
+json_t *document_ledger(const struct ledger *ledger, bool live)
+{
+	struct result result;
+	json_t *section = ledger_result(ledger, live, &result);
+	json_t *figures = document_power(&result, json_incref(json_at(section, "devices")));
+
+	json_object_update_missing_new(json_at(figures, "power"), section);
 	return figures;
 }
 

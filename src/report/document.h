@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "measure/analysis.h"
 #include "measure/device.h"
+#include "power/ledger.h"
 
 #define DOCUMENT_SCHEMA 1
 
@@ -22,6 +23,9 @@ json_t *document_analysis(const struct analysis *analysis, const struct result *
 
 /* The same for a power result, with its devices, which it takes over. */
 json_t *document_power(const struct result *result, json_t *devices);
+
+/* The same for a watch or a wake test. */
+json_t *document_ledger(const struct ledger *ledger, bool live);
 
 /* The status, verdict and headline figures, for lists of runs. */
 json_t *document_summary(const json_t *figures);

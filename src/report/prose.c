@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/power_events.h"
 #include "report/power_prose.h"
 #include "report/wording.h"
 
@@ -138,5 +139,6 @@ void prose_write(struct layout *layout, const json_t *document)
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		write_section(layout, document, section);
 	power_prose_devices(layout, json_at(document, "power.devices"));
+	power_events_write(layout, json_at(document, "power.events"));
 	write_conditions(layout, document);
 }

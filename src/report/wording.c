@@ -67,20 +67,27 @@ const char *wording_verdict(const json_t *run)
 
 void wording_title(char out[WORDING_SIZE], const json_t *run)
 {
-	static const char *const paths[] = { "name",        "profile",     "device.name",
-		                             "source.file", "source.root", "conditions.host" };
+	static const char *const paths[] = { "name", "profile", "device.name", "source.file", "source.root" };
 
 	out[0] = '\0';
 	for (size_t i = 0; i < ARRAY_LEN(paths) && !out[0]; i++)
 		text_escape(out, WORDING_SIZE, json_text_at(run, paths[i]));
+	if (!out[0] && json_text_is(run, "kind", "power"))
+		text_copy(out, WORDING_SIZE, _("USB power"));
 }
 
 void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 {
 	double sustained_hz = json_number_at(run, metric_info(METRIC_SUSTAINED_HZ)->path);
 	double stability_pct = json_number_at(run, metric_info(METRIC_STABILITY_PCT)->path);
+	double wakeups = json_number_at(run, metric_info(METRIC_POWER_WAKEUPS)->path);
+	double test_ms = json_number_at(run, metric_info(METRIC_POWER_TEST_MEDIAN_MS)->path);
 
 	out[0] = '\0';
+	if (!isnan(wakeups))
+		text_format(out, WORDING_SHORT_SIZE, _("wakes: %.0f"), wakeups);
+	if (!isnan(test_ms))
+		text_format(out, WORDING_SHORT_SIZE, _("resume %.0f ms"), test_ms);
 	if (!isnan(sustained_hz))
 		text_format(out, WORDING_SHORT_SIZE, "%.0f Hz", sustained_hz);
 	if (!isnan(sustained_hz) && !isnan(stability_pct))

@@ -69,13 +69,25 @@ void app_notify(struct app *app, enum role role, const char *format, ...)
 	app_refresh(app);
 }
 
+bool app_is_busy(const struct app *app)
+{
+	return tester_is_busy(app) || app->power.run;
+}
+
+void app_run_ended(struct app *app)
+{
+	if (app->quitting && !app_is_busy(app))
+		loop_quit(app->bench.loop);
+}
+
 void app_quit(struct app *app)
 {
 	app->quitting = true;
 	if (tester_is_busy(app))
 		tester_stop(app);
-	else
-		loop_quit(app->bench.loop);
+	if (app->power.run)
+		power_run_stop(app->power.run);
+	app_run_ended(app);
 }
 
 static void press(void *context, uint32_t key)
@@ -117,6 +129,11 @@ static void handle_signal(void *context, int signal)
 
 	switch (signal) {
 	case SIGTSTP:
+		if (app->power.run && app->power.mode != POWER_WATCH) {
+			/* It must not sit stopped with the policy changed. */
+			power_run_stop(app->power.run);
+			break;
+		}
 		tester_lend_mouse(app, true);
 		painter_ask(app->painter, PAINTER_SUSPEND);
 		break;
@@ -175,7 +192,7 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 	struct app *app = mem_alloc(1, sizeof *app);
 
 	init(app, request, options);
-	app->tester.unarchived = unarchived;
+	app->results.unarchived = unarchived;
 
 	int status = station_init(app, options->replay, error);
 
@@ -183,11 +200,13 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 		status = bench_open(&app->bench, LOOP_REAL_TIME, error);
 	if (status == 0) {
 		status = run_screen(app, options, error);
-		tester_release(app);
+		tester_clear(app);
 		station_close(app);
 		bench_close(&app->bench);
 	}
 	station_release(app);
+	results_release(app);
+	power_view_release(app);
 	history_release(app);
 	page_release(app);
 	free(app);

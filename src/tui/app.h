@@ -8,6 +8,8 @@
 #include "tui/page.h"
 #include "tui/painter.h"
 #include "tui/picker.h"
+#include "tui/power_view.h"
+#include "tui/results.h"
 #include "tui/station.h"
 #include "tui/tester.h"
 
@@ -33,6 +35,8 @@ struct app {
 	struct notice notice;
 	struct station station;
 	struct tester tester;
+	struct power_screen power;
+	struct results results;
 	struct history history;
 	struct dashboard dashboard;
 	struct page page;
@@ -51,3 +55,9 @@ void app_clear_notice(struct app *app);
 
 /* Ends any run, saving it, and then the loop. */
 void app_quit(struct app *app);
+
+/* Whether a run of any kind is under way; there is one at a time. */
+bool app_is_busy(const struct app *app);
+
+/* Every kind of run calls this when it is done. */
+void app_run_ended(struct app *app);

@@ -3,15 +3,16 @@
 #include "base/macros.h"
 #include "tui/keys.h"
 
-#define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER)
+#define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER)
 #define EVERYWHERE (LISTS | SCOPE_FORM)
 
 /* clang-format off */
 static const struct binding bindings[] = {
-	{ SCOPE_PANES, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
+	{ SCOPE_PANES | SCOPE_POWER, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
 	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
 	{ SCOPE_PANES, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
+	{ SCOPE_PANES, { K_F(6), 'u' }, ACTION_POWER, N_("Power"), N_("USB power management: audit, watch, wake tests") },
 	{ SCOPE_PANES, { ' ' }, ACTION_START_STOP, N_("Start"), N_("start a run, or stop and save it") },
 	{ SCOPE_PANES, { K_TAB, K_RIGHT }, ACTION_NEXT, N_("Pane"), N_("next pane") },
 	{ SCOPE_PANES, { K_BACK_TAB, K_LEFT }, ACTION_PREVIOUS, NULL, N_("previous pane") },
@@ -21,8 +22,13 @@ static const struct binding bindings[] = {
 	{ SCOPE_PANES, { '+', '=' }, ACTION_NARROWER, NULL, N_("a narrower range of intervals") },
 	{ SCOPE_PANES, { '-' }, ACTION_WIDER, NULL, N_("a wider range of intervals") },
 	{ SCOPE_PANES, { 'c' }, ACTION_CLEAR, NULL, N_("start the live view afresh; saved runs stay") },
-	{ SCOPE_PANES, { 'i' }, ACTION_LAST_RESULT, NULL, N_("the last run's result in full") },
+	{ SCOPE_PANES | SCOPE_POWER, { 'i' }, ACTION_LAST_RESULT, NULL, N_("the last run's result in full") },
 	{ SCOPE_PANES, { 'm' }, ACTION_DEMO, NULL, N_("use the simulated demo mouse") },
+	{ SCOPE_POWER, { ' ' }, ACTION_START_STOP, N_("Watch"), N_("start a watch, or stop and save it") },
+	{ SCOPE_POWER, { K_ENTER }, ACTION_ACCEPT, N_("Cause and fix"), N_("the audit in full") },
+	{ SCOPE_POWER, { 'w' }, ACTION_WAKE_TEST, N_("Wake test"), N_("time resumes of the selected device, unattended") },
+	{ SCOPE_POWER, { 'r' }, ACTION_GUIDED_TEST, N_("Rest and move"), N_("compare auto with on, by hand") },
+	{ SCOPE_POWER, { 'y' }, ACTION_CONFIRM, NULL, N_("agree to a test that changes the policy for a while") },
 	{ SCOPE_PICKER, { K_ENTER, ' ' }, ACTION_ACCEPT, N_("Choose"), N_("use this mouse") },
 	{ SCOPE_FORM, { K_ENTER }, ACTION_ACCEPT, N_("Save"), N_("save and close") },
 	{ SCOPE_FORM, { K_TAB, K_DOWN }, ACTION_DOWN, N_("Next"), N_("next field") },
@@ -42,7 +48,7 @@ static const struct binding bindings[] = {
 	{ LISTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the top") },
 	{ LISTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the bottom") },
 	{ SCOPE_PANES, { K_ESCAPE }, ACTION_BACK, NULL, N_("go back") },
-	{ SCOPE_PAGE | SCOPE_PICKER, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
+	{ SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
 	{ EVERYWHERE, { K_CTRL_L }, ACTION_REDRAW, NULL, N_("redraw the screen") },
 	{ SCOPE_PANES, { 'q', K_F(10) }, ACTION_QUIT, N_("Quit"), N_("quit; a run in progress is saved") },
 };

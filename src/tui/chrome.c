@@ -46,6 +46,9 @@ static int draw_recording(const struct app *app, struct area row)
 /* Returns the last free column left of it. */
 static int draw_state(const struct app *app, struct area row)
 {
+	if (app->power.run)
+		return draw_badge(row, row.width, ROLE_RECORDING,
+		                  app->power.mode == POWER_WATCH ? _("WATCH") : _("TEST"));
 	if (!app->tester.run)
 		return app->station.feed && !app->station.feed->recording
 		               ? draw_badge(row, row.width, ROLE_GOOD, _("LIVE"))

@@ -3,4 +3,6 @@
 
 #include "tui/view.h"
 
+#define CHROME_ROWS 3
+
 void chrome_draw(struct app *app, struct area screen);

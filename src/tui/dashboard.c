@@ -72,6 +72,8 @@ static void start_or_stop(struct app *app)
 
 	if (tester_is_busy(app))
 		tester_stop(app);
+	else if (app->power.run)
+		power_run_stop(app->power.run);
 	else if (feed && feed->recording)
 		station_replay_again(app);
 	else if (feed && !feed->ended)
@@ -84,7 +86,7 @@ static void start_or_stop(struct app *app)
 /* What would change the conditions of a run, or hide it, waits until it has ended. */
 static void act_between_runs(struct app *app, enum action action)
 {
-	if (tester_is_busy(app) || app->station.opening)
+	if (app_is_busy(app) || app->station.opening)
 		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
 	else if (action == ACTION_DEVICE)
 		picker_open(app);
@@ -152,10 +154,10 @@ static void act(struct app *app, enum action action)
 		act_between_runs(app, action);
 		break;
 	case ACTION_LAST_RESULT:
-		if (app->tester.last.document)
-			page_show_outcome(app, &app->tester.last);
-		else
-			app_notify(app, ROLE_WARNING, _("No run has ended yet. Older ones are in History"));
+		results_show_last(app);
+		break;
+	case ACTION_POWER:
+		power_view_open(app);
 		break;
 	case ACTION_QUIT:
 		app_quit(app);
@@ -167,7 +169,7 @@ static void act(struct app *app, enum action action)
 
 static const char *label(const struct app *app, enum action action)
 {
-	if (action == ACTION_START_STOP && tester_is_busy(app))
+	if (action == ACTION_START_STOP && app_is_busy(app))
 		return _("Stop");
 	if (action == ACTION_ACCEPT && app->dashboard.focus == PANE_HISTORY && app->history.total > 0)
 		return _("Open");

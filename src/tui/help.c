@@ -26,6 +26,8 @@ static void write_help(struct layout *layout, const struct page *page)
 	(void)page;
 	layout_wrap(layout, "%s", _("Keys"));
 	write_keys(layout, SCOPE_PANES);
+	layout_heading(layout, _("On the power screen"));
+	write_keys(layout, SCOPE_POWER);
 	layout_heading(layout, _("In a form"));
 	write_keys(layout, SCOPE_FORM);
 	layout_heading(layout, _("The panes"));
@@ -36,7 +38,8 @@ static void write_help(struct layout *layout, const struct page *page)
 	layout_field(
 		layout, _("Rate per 500 ms"),
 		_("One bar for each half second. A slow hand lowers a bar, since a mouse with nothing to say "
-	          "sends nothing. An x marks a window in which the reader lost reports."));
+	          "sends nothing. An x marks a window in which the reader lost reports, and a z one in which "
+	          "USB suspended the mouse."));
 	layout_field(layout, _("History"), _("The saved runs, newest first. SIM marks a simulated one."));
 	layout_heading(layout, _("The figures"));
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)

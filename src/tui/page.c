@@ -7,6 +7,26 @@
 #include "base/text.h"
 #include "report/prose.h"
 #include "tui/app.h"
+#include "tui/chrome.h"
+
+/* A command is written unwrapped, for pasting; here it has to fold to be read at all. */
+static void fold_long_lines(struct page *page)
+{
+	char *unfolded = page->text, *rest = unfolded;
+	size_t size;
+	struct layout layout = { .out = open_memstream(&page->text, &size), .width = page->width };
+
+	if (!layout.out)
+		return;
+	for (char *line; (line = strsep(&rest, "\n")) && rest;) {
+		size_t indent = strspn(line, " ");
+
+		layout_put(&layout, "%*s", (int)indent, "");
+		layout_wrap(&layout, "%s", line + indent);
+	}
+	fclose(layout.out);
+	free(unfolded);
+}
 
 static void lay_out(struct page *page, int width)
 {
@@ -28,8 +48,16 @@ static void lay_out(struct page *page, int width)
 	if (page->write)
 		page->write(&layout, page);
 	fclose(layout.out);
+	fold_long_lines(page);
 	for (const char *at = page->text; (at = strchr(at, '\n')); at++)
 		page->line_count++;
+}
+
+static void fit(struct page *page, int width, int height)
+{
+	if (page->width != width - 4)
+		lay_out(page, width - 4);
+	page->visible_rows = height - 2;
 }
 
 /* A heading starts at the margin and has indented lines under it. */
@@ -45,9 +73,7 @@ static void draw(struct app *app, struct area area)
 	struct page *page = &app->page;
 	char place[48] = "";
 
-	if (page->width != area.width - 4)
-		lay_out(page, area.width - 4);
-	page->visible_rows = area.height - 2;
+	fit(page, area.width, area.height);
 	page->top = CLAMP(page->top, 0, page->line_count - page->visible_rows);
 	if (page->line_count > page->visible_rows)
 		TEXT_FORMAT(place, "%d-%d/%d", page->top + 1, page->top + page->visible_rows,
@@ -70,8 +96,13 @@ static void act(struct app *app, enum action action)
 {
 	struct page *page = &app->page;
 
-	if (action == ACTION_BACK)
-		app_show(app, &dashboard_view);
+	/* A key may come before the first frame. */
+	if (!page->text)
+		fit(page, app->width, app->height - CHROME_ROWS);
+	if (action == ACTION_BACK && page->under->resume)
+		page->under->resume(app);
+	else if (action == ACTION_BACK)
+		app_show(app, page->under);
 	else
 		page->top = view_move(action, page->top, page->line_count - page->visible_rows,
 		                      page->visible_rows);
@@ -89,9 +120,11 @@ static const struct view page_view = { .scope = SCOPE_PAGE, .draw = draw, .act =
 
 void page_show(struct app *app, const char *title, page_writer *write, json_t *subject)
 {
+	const struct view *under = app->view == &page_view ? app->page.under : app->view;
+
 	json_incref(subject);
 	page_release(app);
-	app->page = (struct page){ .title = title, .write = write, .subject = subject };
+	app->page = (struct page){ .under = under, .title = title, .write = write, .subject = subject };
 	app_show(app, &page_view);
 }
 

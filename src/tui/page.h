@@ -11,6 +11,7 @@ struct page;
 typedef void page_writer(struct layout *layout, const struct page *page);
 
 struct page {
+	const struct view *under; /* where Esc goes back to */
 	const char *title;
 	page_writer *write;
 	json_t *subject;            /* for the writer */

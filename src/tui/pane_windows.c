@@ -53,6 +53,8 @@ static void draw_window(struct area plot, int x, struct window window, double fr
 		chart_bar(plot, x, fraction,
 		          window_hz(window) < 0.9 * sustained_hz ? ROLE_WARNING : ROLE_CHART);
 	}
+	if (window.marks & WINDOW_SUSPENDED)
+		area_put(plot, x, 0, ROLE_ALERT, 'z');
 }
 
 static void draw_chart(const struct tester *tester, struct area area)

@@ -8,6 +8,7 @@ enum {
 	FIELD_DURATION,
 	FIELD_NAME,
 	FIELD_GRAB,
+	FIELD_CSTATES,
 	FIELD_SAVE,
 };
 
@@ -29,6 +30,7 @@ static void submit(struct app *app)
 	app->request.duration_us = duration_us;
 	TEXT_COPY(app->run_name, text_trim(fields[FIELD_NAME].value));
 	app->request.grab = (enum grab_policy)fields[FIELD_GRAB].choice;
+	app->request.hold_cstates = fields[FIELD_CSTATES].choice;
 	app->request.save = fields[FIELD_SAVE].choice;
 	form_close(app);
 }
@@ -51,6 +53,8 @@ void test_form_open(struct app *app)
 	form_add_text(form, _("Name"), app->run_name, _("Shown in History in place of the mouse's name"));
 	form_add_choice(form, _("Grab the mouse"), grabs, (int)app->request.grab,
 	                _("A grab keeps the pointer still during the run. Left and Right change it"));
+	form_add_choice(form, _("Hold C-states"), no_yes, app->request.hold_cstates,
+	                _("Keeps the CPU out of deep sleep, which delays timestamps. Needs root"));
 	form_add_choice(form, _("Save"), no_yes, app->request.save,
 	                _("Whether the run goes to the archive. Left and Right change it"));
 }

@@ -1,13 +1,10 @@
 #include "tui/tester.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/i18n.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "bench/about.h"
-#include "report/wording.h"
 #include "tui/app.h"
 
 /* The live view covers one spell of movement: after a rest this long, the next motion starts another. */
@@ -78,60 +75,18 @@ void tester_attach(struct app *app)
 	app->station.feed->context = app;
 }
 
-static void announce(struct app *app)
-{
-	const struct outcome *last = &app->tester.last;
-	bool archived = last->recorded && last->saved.place == RECORDER_ARCHIVE;
-	bool clear =
-		strcmp(json_text_at(last->document, "verdict"), verdict_term(VERDICT_NO_PATTERN)->key) == 0;
-	char prefix[WORDING_SHORT_SIZE] = "";
-
-	if (last->recorded && !archived) {
-		app_notify(app, ROLE_ALERT, _("Not in the archive. Press i for why, and where the run is"));
-		return;
-	}
-	if (archived)
-		TEXT_FORMAT(prefix, _("Saved as run %lld."), (long long)last->saved.id);
-	app_notify(app, clear ? ROLE_GOOD : ROLE_WARNING, _("%s %s (%s). Press i for details"),
-	           archived ? prefix : _("Not saved."), wording_verdict(last->document),
-	           wording_status(last->document));
-}
-
-static void remember(struct tester *tester, const struct outcome *outcome)
-{
-	struct unarchived *list = tester->unarchived;
-
-	json_decref(tester->last.document);
-	tester->last = *outcome;
-	json_incref(outcome->document);
-	if (!outcome->recorded || outcome->saved.place == RECORDER_ARCHIVE)
-		return;
-	list->items = mem_grow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
-	list->items[list->count++] = *outcome;
-	json_incref(outcome->document);
-}
-
 static void run_done(void *context)
 {
 	struct app *app = context;
 	struct tester *tester = &app->tester;
-	const struct outcome *outcome = run_outcome(tester->run);
 
 	tester->done_us = loop_now_us(app->bench.loop);
-	if (app->quitting)
-		loop_quit(app->bench.loop);
-	if (!outcome->document) {
-		page_show_error(app, _("The run cannot start"), &outcome->error);
-		return;
-	}
-	remember(tester, outcome);
-	announce(app);
+	results_take(app, run_outcome(tester->run));
 	if (app->station.feed->failure.cause[0])
 		page_show_error(app, _("The recording ends early"), &app->station.feed->failure);
 	if (tester->duration_us && run_elapsed_us(tester->run) >= tester->duration_us)
 		painter_ask(app->painter, PAINTER_BELL);
-	if (!app->quitting)
-		history_reload(app);
+	app_run_ended(app);
 }
 
 void tester_start(struct app *app)
@@ -213,6 +168,8 @@ static const char *advise_idle(const struct app *app)
 {
 	const struct tester *tester = &app->tester;
 
+	if (app->power.run)
+		return _("USB power is being watched. F6 shows it, and Space stops and saves it");
 	if (!app->station.feed)
 		return _("No mouse. F3 chooses one, and m starts the simulated demo");
 	if (app->station.feed->recording)
@@ -250,10 +207,4 @@ enum role tester_advise(struct app *app, char *out, size_t size)
 		break;
 	}
 	return ROLE_TEXT;
-}
-
-void tester_release(struct app *app)
-{
-	tester_clear(app);
-	json_decref(app->tester.last.document);
 }

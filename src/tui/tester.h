@@ -3,7 +3,6 @@
 
 #include "bench/run.h"
 #include "tui/theme.h"
-#include "tui/tui.h"
 
 struct app;
 
@@ -14,8 +13,6 @@ struct tester {
 	int64_t duration_us;    /* of that run; 0 until stopped */
 	int64_t done_us;
 	bool until_stopped; /* for the next run */
-	struct outcome last;
-	struct unarchived *unarchived;
 	/* For this frame: */
 	const struct analysis *shown; /* NULL before any motion */
 	struct result result;
@@ -41,5 +38,3 @@ void tester_update(struct app *app);
 
 /* What to do next, or why a figure is missing. */
 enum role tester_advise(struct app *app, char *out, size_t size);
-
-void tester_release(struct app *app);

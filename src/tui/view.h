@@ -11,6 +11,7 @@ struct view {
 	void (*draw)(struct app *app, struct area area);
 	void (*act)(struct app *app, enum action action);
 	/* The rest may be NULL. */
+	void (*resume)(struct app *app); /* shows it again when a page over it closes */
 	void (*type)(struct app *app, uint32_t character);
 	/* For the status line, when there is no notice. Returns its role. */
 	enum role (*advise)(struct app *app, char *out, size_t size);

@@ -1,0 +1,56 @@
+#include "bench/custody.h"
+
+#include <unistd.h>
+
+#include "bench/about.h"
+#include "power/cstates.h"
+
+struct custody custody_plan(struct feed *feed, enum grab_policy policy, bool hold_cstates)
+{
+	bool wants_grab = policy == GRAB_ALWAYS || (policy == GRAB_MICE && !feed->device.has_keys);
+
+	return (struct custody){ .feed = feed,
+		                 .grabs = feed->evdev && wants_grab,
+		                 .holds_cstates = feed->evdev && hold_cstates,
+		                 .cstates_fd = -1 };
+}
+
+int custody_take(struct custody *custody, json_t *about, struct error *error)
+{
+	const struct feed *feed = custody->feed;
+
+	about_add_host(about);
+	if (!feed->evdev)
+		return 0;
+	if (feed->device.usb.port[0])
+		about_add_usb_policy(about, feed->device.usb.port);
+	json_put(about, "conditions.grabbed", json_boolean(custody->grabs));
+	json_put(about, "conditions.realtime", json_boolean(feed->bench->realtime));
+	json_put(about, "conditions.cstates_held", json_boolean(custody->holds_cstates));
+
+	int status = custody->grabs ? evdev_grab(feed->evdev, error) : 0;
+
+	if (status == 0 && custody->holds_cstates)
+		status = custody->cstates_fd = cstates_hold(error);
+	if (status < 0)
+		custody_release(custody);
+	return MIN(status, 0);
+}
+
+void custody_release(struct custody *custody)
+{
+	custody_lend_mouse(custody, true);
+	if (custody->cstates_fd >= 0)
+		close(custody->cstates_fd);
+	custody->cstates_fd = -1;
+}
+
+void custody_lend_mouse(struct custody *custody, bool lend)
+{
+	struct error ignored;
+
+	if (custody->grabs && lend)
+		evdev_ungrab(custody->feed->evdev);
+	else if (custody->grabs)
+		evdev_grab(custody->feed->evdev, &ignored);
+}

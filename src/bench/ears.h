@@ -1,0 +1,30 @@
+/*
+ * The event nodes that a watch holds open, to time the first report after a wake. It never grabs them, and
+ * reads one only while its device is asleep or waking: the rest of the time, input is not even looked at.
+ */
+#pragma once
+
+#include "bench/bench.h"
+#include "power/timeline.h"
+
+struct ear;
+
+struct ears {
+	struct bench *bench;
+	struct timeline *timeline;
+	bool always; /* listen while the device is awake too */
+	/* Called before each read, so that the timeline knows of the resume that the input follows. */
+	void (*catch_up)(void *context);
+	void *context;
+	struct ear *list;
+	int64_t last_input_us;
+};
+
+/* Opens those of the device's nodes that are not open yet, claiming the wake that this causes. */
+void ears_open(struct ears *ears, const struct usb_node *node);
+
+/* Listens to the devices whose input the timeline now waits for, and lets go of those that are gone. */
+void ears_update(struct ears *ears);
+
+/* Jobs posted to the devices worker afterwards run once every node is closed. */
+void ears_close(struct ears *ears);

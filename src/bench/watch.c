@@ -1,0 +1,402 @@
+#include "bench/watch.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "bench/about.h"
+#include "bench/survey.h"
+#include "input/hotplug.h"
+#include "power/ledger.h"
+#include "power/resets.h"
+#include "power/trace.h"
+#include "report/document.h"
+
+#define SAMPLE_US (250 * US_PER_MS)
+#define TRACED_SAMPLE_US US_PER_S
+/* Lets a new device's drivers bind before we look at it. */
+#define HOTPLUG_SETTLE_US (150 * US_PER_MS)
+
+struct monitor {
+	struct watch *watch;
+	struct hotplug *hotplug;
+	struct loop_source source;
+};
+
+struct watch {
+	struct bench *bench;
+	struct power_setup setup;
+	void (*ready)(void *context);
+	void *ready_context;
+	int64_t start_us;
+	json_t *about;
+	struct journal *journal;
+	struct ledger *ledger;
+	struct timeline *timeline;
+	struct ears ears;
+	struct trace *trace;
+	struct error why_not_traced;
+	struct loop_source trace_source, log_source;
+	struct monitor monitors[2];
+	struct survey survey; /* the worker's while `surveying` */
+	bool surveying, scanning, scan_due, stopping;
+	struct loop_timer tick;
+	struct job survey_job, job;
+	struct outcome outcome;
+};
+
+static struct watch *watch_of(struct job *job)
+{
+	return CONTAINER_OF(job, struct watch, job);
+}
+
+static int64_t now_us(const struct watch *watch)
+{
+	return loop_now_us(watch->bench->loop);
+}
+
+static void record_event(void *context, int64_t time_us, json_t *details)
+{
+	struct watch *watch = context;
+	char utc[CLOCK_TEXT_SIZE];
+
+	clock_format_utc(utc, clock_wall_us() - (now_us(watch) - time_us));
+
+	json_t *event = json_pack("{ss sf}", "time", utc, "at_s", us_to_s(MAX(time_us - watch->start_us, 0)));
+
+	json_object_update_new(event, details);
+	ledger_add(watch->ledger, event);
+	watch->setup.event(watch->setup.context, event);
+	if (watch->setup.archive_path)
+		journal_add_event(watch->journal, json_deep_copy(event));
+	json_decref(event);
+}
+
+void watch_note(struct watch *watch, json_t *event)
+{
+	record_event(watch, now_us(watch), event);
+}
+
+static void read_trace(void *context)
+{
+	struct watch *watch = context;
+	struct rpm_event event;
+
+	while (watch->trace && trace_next(watch->trace, &event)) {
+		if (event.kind == RPM_LOST)
+			watch_note(watch, json_pack("{ss}", "event", "trace_lost"));
+		else
+			timeline_trace(watch->timeline, &event);
+	}
+}
+
+static void trace_ready(void *context, bool hung_up)
+{
+	(void)hung_up;
+	read_trace(context);
+	ears_update(&((struct watch *)context)->ears);
+}
+
+static void log_ready(void *context, bool hung_up)
+{
+	struct watch *watch = context;
+	char name[USB_NAME_SIZE];
+
+	(void)hung_up;
+	while (resets_next(watch->log_source.fd, name))
+		timeline_reset(watch->timeline, name, now_us(watch));
+}
+
+static void monitor_ready(void *context, bool hung_up)
+{
+	struct monitor *monitor = context;
+	struct watch *watch = monitor->watch;
+
+	(void)hung_up;
+	hotplug_drain(monitor->hotplug);
+	if (!watch->scan_due)
+		loop_after(watch->bench->loop, &watch->tick, HOTPLUG_SETTLE_US);
+	watch->scan_due = true;
+}
+
+/* Holding open a device without remote wakeup would keep it awake, and hide what we are looking for. */
+static bool should_listen(const struct watch *watch, const struct usb_node *node)
+{
+	enum power_mode mode = watch->setup.mode;
+
+	return node->remote_wakeup == ANSWER_YES &&
+	       (mode == POWER_GUIDED || (mode == POWER_WATCH && watch->trace));
+}
+
+static void take_samples(struct watch *watch)
+{
+	const struct survey *survey = &watch->survey;
+
+	for (size_t i = 0; i < survey->topology.count; i++) {
+		if (survey->samples[i].time_us)
+			timeline_sample(watch->timeline, survey->topology.nodes[i].name, &survey->samples[i]);
+	}
+}
+
+static void take_devices(struct watch *watch, const char *kind)
+{
+	const struct survey *survey = &watch->survey;
+
+	for (size_t i = 0; i < survey->topology.count; i++) {
+		const struct usb_node *node = &survey->topology.nodes[i];
+		json_t *audit = survey_audit(survey, node->name);
+
+		if (!audit || !node->devnum || survey->samples[i].devnum != node->devnum)
+			continue;
+		if (!timeline_follows(watch->timeline, node->name))
+			timeline_add(watch->timeline, kind, node, audit, &survey->samples[i]);
+		if (should_listen(watch, node))
+			ears_open(&watch->ears, node);
+	}
+}
+
+static void look(struct job *job)
+{
+	struct watch *watch = CONTAINER_OF(job, struct watch, survey_job);
+	struct error ignored;
+
+	if (watch->scanning)
+		survey_scan(&watch->survey, &watch->setup.scope, &ignored);
+	else
+		survey_sample(&watch->survey, &watch->setup.scope);
+}
+
+static void schedule_tick(struct watch *watch)
+{
+	loop_after(watch->bench->loop, &watch->tick, watch->trace ? TRACED_SAMPLE_US : SAMPLE_US);
+}
+
+static void begin_look(struct watch *watch, bool scan, void (*done)(struct job *))
+{
+	watch->surveying = true;
+	watch->scanning = scan;
+	worker_post(watch->bench->devices, &watch->survey_job, look, done);
+}
+
+/* A scan follows a plain look at once, so that the devices that left are seen to leave first. */
+static void looked(struct job *job)
+{
+	struct watch *watch = CONTAINER_OF(job, struct watch, survey_job);
+
+	watch->surveying = false;
+	if (watch->stopping)
+		return;
+	read_trace(watch);
+	take_samples(watch);
+	if (watch->scanning)
+		take_devices(watch, "connect");
+	timeline_expire(watch->timeline, now_us(watch));
+	ears_update(&watch->ears);
+	if (!watch->scanning && (watch->scan_due || !watch->monitors[0].hotplug)) {
+		watch->scan_due = false;
+		begin_look(watch, true, looked);
+	}
+}
+
+static void tick(void *context)
+{
+	struct watch *watch = context;
+
+	if (!watch->surveying)
+		begin_look(watch, false, looked);
+	schedule_tick(watch);
+}
+
+static void announce_done(struct job *job)
+{
+	watch_of(job)->setup.done(watch_of(job)->setup.context);
+}
+
+static void prepare(struct job *job)
+{
+	struct watch *watch = watch_of(job);
+
+	about_add_host(watch->about);
+	watch->monitors[0].hotplug = hotplug_open("usb");
+	watch->monitors[1].hotplug = hotplug_open("input");
+	trace_open(&watch->trace, &watch->why_not_traced);
+	watch->log_source.fd = resets_open();
+	watch->start_us = clock_monotonic_us();
+	survey_scan(&watch->survey, &watch->setup.scope, &watch->outcome.error);
+}
+
+static void release_sources(struct job *job)
+{
+	struct watch *watch = watch_of(job);
+
+	survey_sample(&watch->survey, &watch->setup.scope);
+	trace_close(watch->trace);
+	if (watch->log_source.fd >= 0)
+		close(watch->log_source.fd);
+	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++)
+		hotplug_close(watch->monitors[i].hotplug);
+}
+
+static void add_sources(struct watch *watch)
+{
+	struct loop *loop = watch->bench->loop;
+
+	watch->trace_source =
+		(struct loop_source){ watch->trace ? trace_fd(watch->trace) : -1, trace_ready, watch };
+	loop_add(loop, &watch->trace_source);
+	loop_add(loop, &watch->log_source);
+	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++) {
+		struct monitor *monitor = &watch->monitors[i];
+
+		monitor->watch = watch;
+		monitor->source = (struct loop_source){ monitor->hotplug ? hotplug_fd(monitor->hotplug) : -1,
+			                                monitor_ready, monitor };
+		loop_add(loop, &monitor->source);
+	}
+}
+
+static void prepared(struct job *job)
+{
+	static const char *const modes[] = {
+		[POWER_WATCH] = "watch", [POWER_WAKE_TEST] = "wake_test", [POWER_GUIDED] = "guided"
+	};
+	struct watch *watch = watch_of(job);
+
+	if (watch->outcome.error.cause[0]) {
+		worker_post(watch->bench->devices, job, release_sources, announce_done);
+		return;
+	}
+	watch->timeline = timeline_new(watch->trace != NULL, record_event, watch);
+	watch->ears = (struct ears){ watch->bench, watch->timeline, watch->setup.mode == POWER_GUIDED,
+		                     read_trace, watch };
+	add_sources(watch);
+	record_event(watch, watch->start_us,
+	             json_pack("{ss ss ss so sb ss}", "event", "start", "mode", modes[watch->setup.mode],
+	                       "method", watch->trace ? "tracefs" : "sysfs", "why_not_traced",
+	                       json_text_or_null(watch->why_not_traced.cause), "sees_resets",
+	                       watch->log_source.fd >= 0, "host",
+	                       json_text_at(watch->about, "conditions.host")));
+	take_devices(watch, "present");
+	schedule_tick(watch);
+	watch->ready(watch->ready_context);
+}
+
+struct watch *watch_start(struct bench *bench, const struct power_setup *setup, void (*ready)(void *context),
+                          void *context)
+{
+	struct watch *watch = mem_alloc(1, sizeof *watch);
+
+	watch->bench = bench;
+	watch->setup = *setup;
+	watch->ready = ready;
+	watch->ready_context = context;
+	watch->about = about_new("power", setup->name, NULL, setup->profile);
+	watch->journal = journal_new(bench, setup->archive_path);
+	watch->ledger = ledger_new();
+	watch->log_source = (struct loop_source){ -1, log_ready, watch };
+	watch->tick = (struct loop_timer){ .fire = tick, .context = watch };
+	worker_post(bench->devices, &watch->job, prepare, prepared);
+	return watch;
+}
+
+void watch_record(struct watch *watch)
+{
+	if (watch->setup.archive_path)
+		journal_begin(watch->journal, watch->about);
+}
+
+static void conclude(struct job *job)
+{
+	struct watch *watch = watch_of(job);
+
+	outcome_settle(&watch->outcome, watch->journal, watch->about, document_ledger(watch->ledger, false));
+}
+
+static void sources_released(struct job *job)
+{
+	struct watch *watch = watch_of(job);
+	json_t *totals, *total;
+	size_t i;
+
+	if (watch->outcome.error.cause[0]) {
+		announce_done(job);
+		return;
+	}
+	take_samples(watch);
+	totals = timeline_totals(watch->timeline);
+	json_array_foreach(totals, i, total)
+		watch_note(watch, json_incref(total));
+	json_decref(totals);
+	watch_note(watch, json_pack("{ss}", "event", "stop"));
+	journal_seal(watch->journal);
+	worker_post(watch->bench->disk, job, conclude, announce_done);
+}
+
+void watch_stop(struct watch *watch, const struct error *error)
+{
+	struct loop *loop = watch->bench->loop;
+
+	if (error)
+		watch->outcome.error = *error;
+	read_trace(watch);
+	log_ready(watch, false);
+	timeline_expire(watch->timeline, INT64_MAX);
+	watch->stopping = true;
+	loop_cancel(loop, &watch->tick);
+	loop_remove(loop, &watch->trace_source);
+	loop_remove(loop, &watch->log_source);
+	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++)
+		loop_remove(loop, &watch->monitors[i].source);
+	/* The last sample comes before the nodes close, since closing one can wake its device. */
+	worker_post(watch->bench->devices, &watch->job, release_sources, sources_released);
+	ears_close(&watch->ears);
+}
+
+void watch_free(struct watch *watch)
+{
+	journal_free(watch->journal);
+	ledger_free(watch->ledger);
+	timeline_free(watch->timeline);
+	survey_release(&watch->survey);
+	json_decref(watch->about);
+	json_decref(watch->outcome.document);
+	free(watch);
+}
+
+struct timeline *watch_timeline(struct watch *watch)
+{
+	return watch->timeline;
+}
+
+const struct ears *watch_ears(const struct watch *watch)
+{
+	return &watch->ears;
+}
+
+const json_t *watch_devices(const struct watch *watch)
+{
+	return ledger_devices(watch->ledger);
+}
+
+json_t *watch_document(struct watch *watch)
+{
+	json_t *totals = timeline_totals(watch->timeline), *total;
+	size_t i;
+
+	json_array_append_new(totals, json_pack("{sf}", "at_s", us_to_s(now_us(watch) - watch->start_us)));
+	json_array_foreach(totals, i, total)
+		ledger_add(watch->ledger, total);
+	json_decref(totals);
+
+	json_t *figures = document_ledger(watch->ledger, true),
+	       *document = document_join(0, watch->about, figures);
+
+	json_decref(figures);
+	return document;
+}
+
+const struct outcome *watch_outcome(const struct watch *watch)
+{
+	return &watch->outcome;
+}

@@ -1,0 +1,67 @@
+#include "tui/results.h"
+
+#include <string.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/wording.h"
+#include "tui/app.h"
+
+static void announce(struct app *app)
+{
+	const struct outcome *last = &app->results.last;
+	bool archived = last->recorded && last->saved.place == RECORDER_ARCHIVE;
+	bool clear =
+		strcmp(json_text_at(last->document, "verdict"), verdict_term(VERDICT_NO_PATTERN)->key) == 0;
+	char prefix[WORDING_SHORT_SIZE] = "";
+
+	if (last->recorded && !archived) {
+		app_notify(app, ROLE_ALERT, _("Not in the archive. Press i for why, and where the run is"));
+		return;
+	}
+	if (archived)
+		TEXT_FORMAT(prefix, _("Saved as run %lld."), (long long)last->saved.id);
+	app_notify(app, clear ? ROLE_GOOD : ROLE_WARNING, _("%s %s (%s). Press i for details"),
+	           archived ? prefix : _("Not saved."), wording_verdict(last->document),
+	           wording_status(last->document));
+}
+
+static void remember(struct results *results, const struct outcome *outcome)
+{
+	struct unarchived *list = results->unarchived;
+
+	json_decref(results->last.document);
+	results->last = *outcome;
+	json_incref(outcome->document);
+	if (!outcome->recorded || outcome->saved.place == RECORDER_ARCHIVE)
+		return;
+	list->items = mem_grow(list->items, &list->capacity, list->count + 1, sizeof *list->items);
+	list->items[list->count++] = *outcome;
+	json_incref(outcome->document);
+}
+
+void results_take(struct app *app, const struct outcome *outcome)
+{
+	if (!outcome->document) {
+		page_show_error(app, _("The run cannot start"), &outcome->error);
+		return;
+	}
+	remember(&app->results, outcome);
+	announce(app);
+	if (!app->quitting)
+		history_reload(app);
+}
+
+void results_show_last(struct app *app)
+{
+	if (app->results.last.document)
+		page_show_outcome(app, &app->results.last);
+	else
+		app_notify(app, ROLE_WARNING, _("No run has ended yet. Older ones are in History"));
+}
+
+void results_release(struct app *app)
+{
+	json_decref(app->results.last.document);
+}
