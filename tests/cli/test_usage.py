@@ -18,6 +18,8 @@ from support.paths import TESTS
     (["analyze"], "needs FILE"),
     (["analyze", "x", "--save"], "--save does not apply"),
     (["profile", "set", "x"], "usage"),
+    (["power", "--watch", "--wake-test"], "either"),
+    (["power", "--watch", "--root", "/"], "copied tree"),
     (["--replay", "-"], "not a pipe"),
 ])
 def test_wrong_usage(mousebench, arguments, words):

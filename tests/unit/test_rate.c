@@ -268,6 +268,36 @@ TEST(below_expected_is_a_finding_and_below_requested_a_note)
 	assert_int_equal(result_verdict(&result), VERDICT_RETEST);
 }
 
+TEST(each_pause_with_a_suspend_counts_once)
+{
+	struct stream stream =
+		stream_new(&(struct analysis_setup){ thresholds_standard(), .sees_suspends = true });
+
+	/* A pause from 0.999 to 3 s, seen suspended twice; one from 3.999 to 5 s, heard of late; one without.
+	 */
+	stream_move(&stream, 1000, 1000, 5);
+	for (int i = 0; i < 2; i++) {
+		stream.now_us += US_PER_S;
+		stream_mark(&stream, REPORT_SUSPENDED);
+	}
+	stream_move(&stream, 1000, 1000, 5);
+	stream.now_us += US_PER_S;
+	stream_move(&stream, 50, 1000, 5);
+	stream_mark(&stream, REPORT_RESUMED);
+	stream.now_us += US_PER_S;
+	stream_move(&stream, 1000, 1000, 5);
+	for (size_t i = 0; i < 14; i++)
+		assert_int_equal(windows_at(&analysis_rate(stream.analysis)->windows, i).marks,
+		                 i >= 1 && i <= 10 ? WINDOW_SUSPENDED : 0);
+
+	struct result result = finish(&stream);
+
+	assert_figure(result, METRIC_PAUSES, 3);
+	assert_figure(result, METRIC_SUSPENDS, 2);
+	assert_int_equal(result.remarks[0].code, REMARK_SUSPENDED);
+	assert_near(result.remarks[0].values[1].number, 2001, 0);
+}
+
 TEST(the_last_200_reports)
 {
 	struct stream stream = stream_new(NULL);
@@ -303,6 +333,7 @@ int main(void)
 		cmocka_unit_test(nothing_or_no_motion),
 		cmocka_unit_test(a_stream_without_its_stop_has_crashed),
 		cmocka_unit_test(below_expected_is_a_finding_and_below_requested_a_note),
+		cmocka_unit_test(each_pause_with_a_suspend_counts_once),
 		cmocka_unit_test(the_last_200_reports),
 	};
 

@@ -1,0 +1,192 @@
+"""Watches and wake tests against the kernel's own runtime power management."""
+import json
+import re
+import signal
+
+import pytest
+
+from support.waiting import wait_until
+
+POWER = "/sys/bus/usb/devices/1-1/power"
+TRACING = "/sys/kernel/tracing"
+
+
+def allow_suspend(guest):
+    guest.output(f"echo 500 >{POWER}/autosuspend_delay_ms; echo auto >{POWER}/control")
+
+
+def wait_asleep(guest):
+    guest.wait_for(f"grep -x suspended {POWER}/runtime_status")
+
+
+def idle_and_move(guest, times):
+    for _ in range(times):
+        wait_asleep(guest)
+        guest.output("sleep 0.4")
+        guest.move(15)
+        guest.wait_for(f"grep -x active {POWER}/runtime_status")
+
+
+def settings(guest):
+    return guest.output(f"cat {POWER}/control {POWER}/autosuspend_delay_ms; ls {TRACING}/instances").split()
+
+
+def stop(job):
+    job.signal(signal.SIGTERM)
+    return [json.loads(line) for line in job.wait().expect(0).stdout.splitlines()]
+
+
+def kernel_resumes_ms(trace):
+    """From the entry to the return of each resume of 1-1 that did something."""
+    entries, spans = {}, []
+    for pid, time, rest in re.findall(r"-(\d+) +\[\d+\] \S+ +([\d.]+): (.*)", trace):
+        if rest.startswith("rpm_resume: 1-1 "):
+            entries[pid] = float(time)
+        elif re.match(r"rpm_return_int: rpm_resume\S*:1-1 ret=0", rest):
+            spans.append((float(time) - entries[pid]) * 1000)
+    return [span for span in spans if span > 5]
+
+
+def test_three_wakes_as_the_kernel_timed_them(guest):
+    allow_suspend(guest)
+    wait_asleep(guest)
+    guest.output(f"cd {TRACING}; echo >trace; echo mono >trace_clock; echo 1 >events/rpm/enable")
+    job = guest.start("mousebench power --watch --json-lines --prometheus /tmp/p.prom")
+    job.wait_for('"own": true')
+    idle_and_move(guest, 3)
+    guest.wait_for("grep 'mousebench_power_wakeups.* 3$' /tmp/p.prom")
+    trace = guest.output(f"echo 0 >{TRACING}/events/rpm/enable; cat {TRACING}/trace")
+    *events, result = stop(job)
+    device, = result["power"]["devices"]
+    print("ours:", device["wakes"], "the kernel's:", kernel_resumes_ms(trace))
+    assert [wake["cause"] for wake in device["own_wakes"]] == ["open"]
+    assert [wake["resume_ms"] for wake in device["wakes"]] == pytest.approx(kernel_resumes_ms(trace)[1:], abs=2)
+    assert len(device["wakes"]) == 3 and all(0 < wake["first_report_ms"] < 500 for wake in device["wakes"])
+    assert [event["own"] for event in events if event["event"] == "resume"] == [True, False, False, False]
+    assert device["suspended_ms"] >= 1200 and result["verdict"] == "retest"
+    assert guest.json("mousebench show 1 --json") == result
+    assert settings(guest) == ["auto", "500"]
+
+
+def test_with_control_on_there_is_no_wake_and_a_replug_is_followed(guest):
+    job = guest.start("mousebench power --watch --json-lines")
+    job.wait_for("present")
+    for _ in range(3):
+        guest.output("sleep 1")
+        guest.move(10)
+    guest.unplug()
+    job.wait_for("disconnect")
+    guest.plug()
+    job.wait_for('"connect"')
+    guest.wait_until_open()
+    result = stop(job)[-1]
+    power = result["power"]
+    assert (power["wakeups"], power["suspends"], power["disconnects"], result["verdict"]) == (0, 0, 1, "no_pattern")
+    assert [(device["connected"], device["wakes"]) for device in power["devices"]] == [(True, [])]
+
+
+def test_without_root_it_samples_and_says_so(guest):
+    allow_suspend(guest)
+    guest.start(f"cat {guest.node()} >/dev/null")
+    guest.wait_until_open()
+    wait_asleep(guest)
+    job = guest.start("mousebench power --watch", user="tester")
+    job.wait_for("sampling sysfs")
+    idle_and_move(guest, 2)
+    wait_until(lambda: job.so_far().stdout.count("WOKE, between two samples") == 2, "two wakes")
+    job.signal(signal.SIGKILL)
+    job.wait()
+    guest.output("sleep 1")
+    result = guest.json("mousebench show 1 --json", user="tester")
+    assert (result["status"], result["power"]["method"]) == ("interrupted", "sysfs")
+    assert result["power"]["wakeups"] in (1, 2) and result["power"]["resume_max_ms"] is None
+    assert "sudo" in guest.run("mousebench power --wake-test", user="tester").expect(1).stderr
+
+
+def test_a_reset_shows(guest):
+    # This quirk has the kernel reset the device at each resume.
+    guest.output("dmesg -c; echo 0627:0001:b >/sys/module/usbcore/parameters/quirks")
+    guest.unplug()
+    guest.plug()
+    guest.output("echo >/sys/module/usbcore/parameters/quirks")
+    result = guest.json("mousebench power --wake-test --cycles 2 --json")
+    print(result)
+    logged = guest.output("dmesg").count("usb 1-1: reset ")
+    assert result["power"]["resets"] == logged > 0 and "reset" in [finding["code"] for finding in result["findings"]]
+
+
+def test_the_wake_test_times_resumes_and_puts_the_policy_back(guest):
+    result = guest.json("mousebench power --wake-test --cycles 3 --json")
+    power = result["power"]
+    assert (result["status"], power["test_wakeups"], power["devices"][0]["wakes"]) == ("ok", 3, [])
+    traced_ms = max(wake["resume_ms"] for wake in power["devices"][0]["own_wakes"][:3])
+    assert 20 < traced_ms <= power["test_resume_max_ms"]
+    assert settings(guest) == ["on", "2000"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_wake_test_leaves_the_settings_as_it_found_them(guest, number):
+    guest.output(f"echo 1234 >{POWER}/autosuspend_delay_ms")
+    job = guest.start("mousebench power --wake-test --cycles 1000")
+    job.wait_for("test 1/1000")
+    assert "another mousebench" in guest.run("mousebench power --wake-test").expect(1).stderr
+    job.signal(number)
+    job.wait()
+    if number == signal.SIGKILL:
+        assert settings(guest)[1:] == ["500", f"mousebench-{job.pid}"]
+        assert "put back" in guest.run("mousebench list").stderr
+    assert settings(guest) == ["on", "1234"]
+
+
+def test_the_guided_test_compares_auto_with_on(guest):
+    job = guest.start("mousebench power --guided --cycles 2 --json")
+    for prompt in ("auto 1/2", "auto 2/2", "on 1/2", "on 2/2"):
+        job.wait_for(f"{prompt}: NOW move")
+        guest.move(10)
+    result = job.wait().expect(0).json()
+    assert result["power"]["guided"] == {"auto_moves": 2, "auto_wakeups": 2, "on_moves": 2, "on_wakeups": 0}
+    assert settings(guest) == ["on", "2000"]
+
+
+def test_a_rate_run_records_its_conditions_and_explains_a_suspend(guest):
+    allow_suspend(guest)
+    job = guest.start("mousebench rate -t 1h --hold-cstates --json")
+    guest.wait_for("ls -l /proc/[0-9]*/fd | grep cpu_dma_latency")
+    guest.move(30)
+    idle_and_move(guest, 1)
+    guest.output(f"echo on >{POWER}/control; sleep 0.6")
+    job.signal(signal.SIGINT)
+    result = job.wait().expect(0).json()
+    usb = result["device"]["usb"]
+    assert (usb["power_control"], usb["autosuspend_delay_ms"]) == ("auto", 500) and result["conditions"]["cstates_held"]
+    assert result["rate"]["suspends"] == 1 and result["rate"]["suspended_windows"]
+    assert "suspended" in [note["code"] for note in result["notes"]]
+
+
+def test_the_power_screen(guest):
+    tester = guest.screen("mousebench")
+    tester.wait_for("0627:0001")
+    tester.keys("F6")
+    tester.wait_for("> 1-1")
+    tester.keys("w", "n")
+    tester.wait_for("Nothing was changed")
+    tester.keys("w", "y")
+    print(tester.wait_for("test 2/5"))
+    tester.keys("Space")
+    tester.wait_for("Saved as run 1")
+    assert settings(guest) == ["on", "2000"]
+    allow_suspend(guest)
+    tester.keys("Space")
+    tester.wait_for("watching through tracefs")
+    idle_and_move(guest, 1)
+    print(tester.wait_for("WOKE in"))
+    tester.keys("Enter", "NPage")
+    print(tester.wait_for("echo on"))
+    tester.keys("Escape", "Escape", "Space")
+    tester.wait_for("wakes: 1")
+    tester.keys("Space")
+    tester.wait_for("WAITING")
+    guest.move(20)
+    idle_and_move(guest, 1)
+    assert re.search(r"[┤│].*z", tester.wait_for("zz").split("\n")[2])
+    print(tester.text())
