@@ -104,13 +104,12 @@ def test_without_root_it_samples_and_says_so(guest):
 
 
 def test_a_reset_shows(guest):
-    # This quirk has the kernel reset the device at each resume.
+    # This quirk has the kernel reset the device when it resumes.
     guest.output("dmesg -c; echo 0627:0001:b >/sys/module/usbcore/parameters/quirks")
     guest.unplug()
     guest.plug()
     guest.output("echo >/sys/module/usbcore/parameters/quirks")
     result = guest.json("mousebench power --wake-test --cycles 2 --json")
-    print(result)
     logged = guest.output("dmesg").count("usb 1-1: reset ")
     assert result["power"]["resets"] == logged > 0 and "reset" in [finding["code"] for finding in result["findings"]]
 
@@ -171,7 +170,7 @@ def test_the_power_screen(guest):
     tester.keys("w", "n")
     tester.wait_for("Nothing was changed")
     tester.keys("w", "y")
-    print(tester.wait_for("test 2/5"))
+    tester.wait_for("test 2/5")
     tester.keys("Space")
     tester.wait_for("Saved as run 1")
     assert settings(guest) == ["on", "2000"]
@@ -179,14 +178,13 @@ def test_the_power_screen(guest):
     tester.keys("Space")
     tester.wait_for("watching through tracefs")
     idle_and_move(guest, 1)
-    print(tester.wait_for("WOKE in"))
+    tester.wait_for("WOKE in")
     tester.keys("Enter", "NPage")
-    print(tester.wait_for("echo on"))
+    tester.wait_for("echo on")
     tester.keys("Escape", "Escape", "Space")
-    tester.wait_for("wakes: 1")
+    tester.wait_for("Saved as run 2")
     tester.keys("Space")
     tester.wait_for("WAITING")
     guest.move(20)
     idle_and_move(guest, 1)
     assert re.search(r"[┤│].*z", tester.wait_for("zz").split("\n")[2])
-    print(tester.text())
