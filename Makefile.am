@@ -22,8 +22,8 @@ libmousebench_a_SOURCES = \
 	src/bench/feed_replay.c src/bench/journal.c src/bench/journal.h src/bench/loop.c src/bench/loop.h \
 	src/bench/offline.c src/bench/offline.h src/bench/outcome.c src/bench/outcome.h \
 	src/bench/power_run.c src/bench/power_run.h src/bench/request.c src/bench/request.h \
-	src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h src/bench/watch.c \
-	src/bench/watch.h src/bench/worker.c src/bench/worker.h \
+	src/bench/rig.h src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h \
+	src/bench/watch.c src/bench/watch.h src/bench/worker.c src/bench/worker.h \
 	src/cli/analyze.c src/cli/commands.h src/cli/console.c src/cli/console.h src/cli/doctor.c \
 	src/cli/doctor.h src/cli/list.c src/cli/options.c src/cli/options.h src/cli/output.c \
 	src/cli/output.h src/cli/power.c src/cli/profile.c src/cli/rate.c src/cli/runs.c src/cli/screen.c \
@@ -35,11 +35,11 @@ libmousebench_a_SOURCES = \
 	src/input/discover.h src/input/evdev.c src/input/evdev.h src/input/holders.c src/input/holders.h \
 	src/input/hotplug.c src/input/hotplug.h src/input/usb.c src/input/usb.h \
 	src/measure/analysis.c src/measure/analysis.h src/measure/device.h src/measure/frame.c \
-	src/measure/frame.h src/measure/metrics.c src/measure/metrics.h src/measure/rate.c \
-	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
-	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/stats.c \
-	src/measure/stats.h src/measure/tally.c src/measure/tally.h src/measure/thresholds.c \
-	src/measure/thresholds.h src/measure/windows.c src/measure/windows.h \
+	src/measure/frame.h src/measure/latency.h src/measure/metrics.c src/measure/metrics.h \
+	src/measure/rate.c src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c \
+	src/measure/remarks.h src/measure/report.h src/measure/result.c src/measure/result.h \
+	src/measure/stats.c src/measure/stats.h src/measure/tally.c src/measure/tally.h \
+	src/measure/thresholds.c src/measure/thresholds.h src/measure/windows.c src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
 	src/power/blame_tuned.c src/power/blame_udev.c src/power/cstates.c src/power/cstates.h \
@@ -48,7 +48,8 @@ libmousebench_a_SOURCES = \
 	src/power/rpm.c src/power/rpm.h src/power/sample.c src/power/sample.h src/power/timeline.c \
 	src/power/timeline.h src/power/topology.c src/power/topology.h src/power/trace.c \
 	src/power/trace.h \
-	src/probe/find.c src/probe/find.h \
+	src/probe/find.c src/probe/find.h src/probe/serial.c src/probe/serial.h src/probe/session.h \
+	src/probe/simulator.h \
 	src/report/check.c src/report/check.h src/report/document.c src/report/document.h \
 	src/report/expect.c src/report/expect.h src/report/layout.c src/report/layout.h \
 	src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
@@ -77,7 +78,7 @@ dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
 	doc/archive.md doc/contributing.md doc/formats.md doc/metrics.md doc/power-audit.md doc/power.md \
-	doc/scripts.md doc/troubleshooting.md
+	doc/probe-protocol.md doc/scripts.md doc/troubleshooting.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \

@@ -12,7 +12,7 @@ AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([sqrt], [m])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is needed to generate configure])])
-PKG_CHECK_MODULES([DEPS], [ncursesw libevdev libudev sqlite3 inih jansson >= 2.14])
+PKG_CHECK_MODULES([DEPS], [ncursesw libevdev libserialport libudev sqlite3 inih jansson >= 2.14])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AS_IF([test "$have_cmocka" = no], [AC_MSG_NOTICE([cmocka is missing: leaving out the unit tests])])

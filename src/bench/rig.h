@@ -1,0 +1,56 @@
+/* A probe on the loop: a session over a serial port, or over the simulator with a finger that clicks. */
+#pragma once
+
+#include "bench/feed.h"
+#include "probe/serial.h"
+#include "probe/session.h"
+
+#define RIG_LOG_LINES 200
+
+struct rig_log_line {
+	int64_t time_us;
+	enum log_direction direction;
+	char text[120]; /* raw */
+};
+
+struct rig;
+
+/* Neither may close the rig; a timer or a job's callback may. */
+struct rig_listener {
+	void (*event)(void *context, const struct session_event *event);
+	void (*logged)(void *context, const struct rig_log_line *line); /* may be NULL */
+	void *context;
+};
+
+/* Finds and opens the port: `path`, or the only probe if that is NULL. Blocks. */
+int rig_open_port(const char *path, char node[64], struct serial **serial, struct error *error);
+
+/* Takes over `serial`. */
+struct rig *rig_serial(struct bench *bench, struct serial *serial, const char *node,
+                       const struct rig_listener *listener);
+
+struct rig *rig_demo(struct bench *bench, int firmware, uint64_t seed, const struct rig_listener *listener);
+void rig_close(struct rig *rig);
+
+/* The simulated finger clicks this demo mouse about three times a second; NULL rests it. */
+void rig_demo_click(struct rig *rig, struct feed *mouse);
+
+/* For a demo of the buttons. Does nothing on a real probe. */
+void rig_demo_press_button(struct rig *rig, int button);
+
+/* Pass on everything that the mouse delivers. */
+void rig_mouse(struct rig *rig, const struct report *reports, size_t count);
+
+void rig_set_measuring(struct rig *rig, bool measuring);
+void rig_set_test_mode(struct rig *rig, bool on);
+void rig_calibrate(struct rig *rig);
+void rig_reset_statistics(struct rig *rig);
+
+const struct session_status *rig_status(const struct rig *rig);
+const char *rig_node(const struct rig *rig); /* "" for the simulator */
+
+/* Whether the port has gone or turned out to hold no probe; SESSION_CHANGED tells of it. Fills in `why`. */
+bool rig_is_lost(const struct rig *rig, struct error *why);
+
+/* Counting back from the newest, which is 0; NULL past the oldest that is kept. */
+const struct rig_log_line *rig_log(const struct rig *rig, size_t age);

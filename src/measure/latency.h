@@ -1,0 +1,63 @@
+/* Click latency: samples, the attempts that gave none, and their statistics. */
+#pragma once
+
+#include <stdint.h>
+
+#include "measure/result.h"
+
+/* A flagged sample is kept in every statistic. */
+enum latency_flag {
+	LATENCY_PLAIN,
+	LATENCY_OUT_OF_RANGE,       /* outside what firmware 1.x accepts */
+	LATENCY_CLICK_BEFORE_TOUCH, /* the tip is misaligned */
+	LATENCY_FLAG_COUNT,
+};
+
+enum latency_miss {
+	MISS_NO_CLICK,
+	MISS_NO_TOUCH,
+	MISS_BOUNCE,  /* a touch that belongs to a click already measured */
+	MISS_DISPLAY, /* firmware 1.x was busy with its display */
+	MISS_TIMEOUT, /* the probe gave up, or its answer never came or made no sense */
+	MISS_REBOOT,
+	MISS_UNPLUG,
+	MISS_OVERRUN,
+	MISS_NO_SYNC,
+	MISS_COUNT,
+};
+
+/* The last two are NAN with firmware 1.x. */
+struct latency_sample {
+	double ms;
+	enum latency_flag flag;
+	double kernel_ms;
+	double error_bound_ms;
+};
+
+/* Start from all zeros. */
+struct latency {
+	struct latency_sample *samples;
+	size_t count, capacity;
+	unsigned misses[MISS_COUNT];
+};
+
+/* Tukey's fences; infinite if there are too few samples, or no spread, to have outliers. */
+struct latency_fences {
+	double low_ms, high_ms;
+};
+
+const struct term *latency_flag_term(enum latency_flag flag);
+const struct term *latency_miss_term(enum latency_miss miss);
+
+void latency_add(struct latency *latency, const struct latency_sample *sample);
+void latency_release(struct latency *latency);
+
+struct latency_fences latency_fences(const struct latency *latency);
+
+static inline bool latency_is_outlier(struct latency_fences fences, double ms)
+{
+	return ms < fences.low_ms || ms > fences.high_ms;
+}
+
+/* Fills in the latency section, and raises the status if there are too few samples. */
+void latency_result(const struct latency *latency, struct result *result);
