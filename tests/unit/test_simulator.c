@@ -1,0 +1,276 @@
+/* The simulated Teensy, held against doc/probe-protocol.md byte by byte. */
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "probe/session.h"
+#include "probe/simulator.h"
+#include "support/unit.h"
+
+#define MS US_PER_MS
+
+struct port {
+	struct simulator *simulator;
+	int64_t now_us;
+	char text[2048];
+};
+
+static void put(struct port *port, const char *bytes)
+{
+	simulator_write(port->simulator, (const uint8_t *)bytes, strlen(bytes), port->now_us);
+}
+
+/* All that comes within the time. */
+static const char *get(struct port *port, int64_t duration_us)
+{
+	port->now_us += duration_us;
+	port->text[simulator_read(port->simulator, (uint8_t *)port->text, sizeof(port->text) - 1,
+	                          port->now_us)] = 0;
+	return port->text;
+}
+
+/* The next transfer, leaving the time at its arrival. */
+static const char *next(struct port *port)
+{
+	do {
+		int64_t deadline_us = simulator_deadline_us(port->simulator);
+
+		assert_true(deadline_us < INT64_MAX);
+		get(port, deadline_us - port->now_us);
+	} while (!port->text[0]);
+	return port->text;
+}
+
+static const char *ask(struct port *port, const char *bytes)
+{
+	put(port, bytes);
+	return get(port, 40 * MS);
+}
+
+/* Just booted, so the display's first transfer is nearly half a second away. */
+static struct port boot(struct simulator_setup setup)
+{
+	struct port port = { .simulator = simulator_new(&setup, 0) };
+
+	simulator_reboot(port.simulator, 0);
+	ask(&port, "V");
+	return port;
+}
+
+static struct port boot_version(int firmware)
+{
+	return boot((struct simulator_setup){ .firmware = firmware, .up_us = 100, .down_us = 300 });
+}
+
+/* The host answers 300 us before the probe is to hear it. */
+static const char *touch_and_answer(struct port *port, int64_t heard_after_us, const char *answer)
+{
+	simulator_touch(port->simulator, 50 * MS, port->now_us);
+	assert_string_equal(get(port, heard_after_us - 300), "TRIG\r\n");
+	put(port, answer);
+	return get(port, 200 * MS);
+}
+
+TEST(each_version_knows_only_its_own_commands)
+{
+	for (int firmware = FIRMWARE(1, 0); firmware <= FIRMWARE(1, 5); firmware++) {
+		struct simulator_setup setup = { .firmware = firmware };
+		struct port port = { .simulator = simulator_new(&setup, 0) };
+		char banner[] = "LATENCY_TESTER v1.?\r\n";
+
+		*strchr(banner, '?') = (char)('0' + firmware % 100);
+		assert_string_equal(ask(&port, "V"), banner);
+		assert_string_equal(ask(&port, "U\x80=?\nRS"), "RESET\r\nSTATS:NO_DATA\r\n");
+		assert_int_equal(strncmp(ask(&port, "L"), "LIGHT:", 6) == 0, firmware >= FIRMWARE(1, 1));
+		assert_string_equal(ask(&port, "TE"), firmware >= FIRMWARE(1, 3)
+		                                              ? "TESTMODE:ON\r\nARMED\r\nTESTMODE:OFF\r\n"
+		                                              : "");
+		simulator_press_button(port.simulator, 2, port.now_us);
+		assert_string_equal(get(&port, MS), firmware >= FIRMWARE(1, 4) ? "BTN2:PRESS\r\n" : "");
+		assert_int_equal(simulator_deadline_us(port.simulator), INT64_MAX);
+		simulator_free(port.simulator);
+	}
+}
+
+TEST(only_2_0_holds_its_boot_lines_back)
+{
+	struct port old = boot_version(FIRMWARE(1, 5)), ours = boot_version(FIRMWARE(2, 0));
+
+	simulator_reboot(old.simulator, old.now_us);
+	assert_string_equal(get(&old, MS), "LATENCY_TESTER v1.5\r\nREADY\r\nOLED_OK:0x3C\r\n");
+	simulator_reboot(ours.simulator, ours.now_us);
+	assert_string_equal(get(&ours, US_PER_MIN), "");
+	assert_string_equal(ask(&ours, "R"), "LATENCY_TESTER v2.0\r\nREADY\r\nOLED_OK:0x3C\r\nRESET\r\n");
+	simulator_free(old.simulator);
+	simulator_free(ours.simulator);
+}
+
+TEST(a_touch_ends_in_each_of_the_documented_ways)
+{
+	struct port port = boot_version(FIRMWARE(1, 3));
+
+	ask(&port, "T");
+	assert_string_equal(touch_and_answer(&port, 4500, "H"),
+	                    "LAT:4.000,min:4.000,max:4.000,avg:4.000,n:1\r\nREARM\r\nARMED\r\n");
+	assert_contains(touch_and_answer(&port, 8750, "H"),
+	                "LAT:8.250,min:4.000,max:8.250,avg:6.125,n:2\r\n");
+	assert_contains(touch_and_answer(&port, 2400, "H"), "DROP:OUT_OF_RANGE:1.900\r\nREARM");
+	assert_contains(touch_and_answer(&port, 100600, "H"), "DROP:OUT_OF_RANGE:100.100\r\nREARM");
+	assert_string_equal(touch_and_answer(&port, 5000, "X"), "ABORT:NO_CLICK\r\nREARM\r\nARMED\r\n");
+	assert_string_equal(touch_and_answer(&port, 2700 * MS, ""), "");
+	assert_contains(get(&port, 200 * MS), "TIMEOUT:");
+	assert_string_equal(ask(&port, "S"),
+	                    "STATS:samples:2,min:4.000,max:8.250,avg:6.125,last:8.250,calib:500\r\n");
+	simulator_free(port.simulator);
+}
+
+TEST(before_1_3_nothing_is_dropped_aborted_or_rearmed)
+{
+	struct port port = boot_version(FIRMWARE(1, 1));
+
+	assert_string_equal(touch_and_answer(&port, 2400, "H"),
+	                    "LAT:1.900,min:1.900,max:1.900,avg:1.900,n:1\r\n");
+	assert_string_equal(touch_and_answer(&port, 5000, "X"), "");
+	assert_contains(get(&port, 3000 * MS), "TIMEOUT:");
+	simulator_free(port.simulator);
+}
+
+TEST(a_bouncing_tip_delays_arming_and_a_button_waits_for_the_verdict)
+{
+	struct port port = boot_version(FIRMWARE(1, 4));
+
+	simulator_touch(port.simulator, 10 * MS, port.now_us);
+	simulator_press_button(port.simulator, 1, port.now_us);
+	assert_string_equal(get(&port, 5 * MS), "TRIG\r\n");
+	assert_string_equal(ask(&port, "X"), "ABORT:NO_CLICK\r\nREARM\r\nBTN1:PRESS\r\n");
+	simulator_touch(port.simulator, 10 * MS, port.now_us);
+	assert_string_equal(get(&port, 89 * MS), "");
+	assert_string_equal(get(&port, 3 * MS), "ARMED\r\n");
+	simulator_free(port.simulator);
+}
+
+/* Of 1,000 touches spread over the display's cycle. */
+static int count_skips(int firmware, const char *command)
+{
+	struct port port = boot_version(firmware);
+	int skips = 0;
+
+	ask(&port, command);
+	for (int i = 0; i < 1000; i++) {
+		simulator_touch(port.simulator, MS, port.now_us);
+		skips += strstr(get(&port, 3200 * MS + 7919), "SKIP:OLED_REFRESH\r\n") != NULL;
+	}
+	simulator_free(port.simulator);
+	return skips;
+}
+
+TEST(the_display_costs_touches_only_from_1_2_to_1_5_outside_test_mode)
+{
+	/* Two transfers of 25 ms a second are 5% of the time. */
+	assert_in_range(count_skips(FIRMWARE(1, 2), ""), 40, 60);
+	assert_in_range(count_skips(FIRMWARE(1, 5), ""), 40, 60);
+	assert_int_equal(count_skips(FIRMWARE(1, 5), "T"), 0);
+	assert_int_equal(count_skips(FIRMWARE(1, 1), ""), 0);
+	assert_int_equal(count_skips(FIRMWARE(2, 0), ""), 0);
+}
+
+static int64_t slowest_trig_us(int firmware)
+{
+	struct port port = boot_version(firmware);
+	int64_t slowest_us = 0;
+
+	ask(&port, "T");
+	for (int64_t i = 0; i < 200; i++) {
+		int64_t touch_us = port.now_us;
+
+		simulator_touch(port.simulator, MS, touch_us);
+		assert_string_equal(next(&port), "TRIG\r\n");
+		slowest_us = MAX(slowest_us, port.now_us - touch_us);
+		get(&port, 3200 * MS + 5 * i);
+	}
+	simulator_free(port.simulator);
+	return slowest_us;
+}
+
+TEST(the_sleeping_loop_of_1_x_delays_trig_by_up_to_a_millisecond)
+{
+	assert_in_range(slowest_trig_us(FIRMWARE(1, 5)), 1000, 1110);
+	assert_int_equal(slowest_trig_us(FIRMWARE(2, 0)), 100);
+}
+
+static void assert_calibration(const char *echo, const char *last_line)
+{
+	struct port port = boot_version(FIRMWARE(1, 5));
+	int pings = 0;
+
+	assert_contains(ask(&port, "C"), "CALIBRATING...\r\n");
+	assert_string_equal(ask(&port, "V"), "AWAIT\r\n");
+	assert_string_equal(get(&port, 3000 * MS), "AWAIT\r\n");
+	put(&port, "R");
+	assert_string_equal(next(&port), "PC_SYNCED\r\n");
+	for (next(&port); strncmp(port.text, "P\r\n", 3) == 0; next(&port)) {
+		put(&port, echo);
+		if (++pings == 50 && port.text[3])
+			break;
+	}
+	assert_int_equal(pings, 50);
+	assert_contains(port.text, last_line);
+	simulator_free(port.simulator);
+}
+
+TEST(calibration_depends_on_the_echo)
+{
+	assert_calibration("P", "CALIB_OK:450,samples:50,min_us:400,max_us:400,avg_rt:400\r\n");
+	assert_calibration("P\n", "CALIB_OK:254,samples:50,min_us:0,max_us:400,avg_rt:8\r\n");
+	assert_calibration("", "CALIB_FAIL:DEFAULT\r\n");
+}
+
+TEST(stamps_count_ticks_of_a_drifting_clock)
+{
+	struct port port = boot((struct simulator_setup){ FIRMWARE(2, 0), .drift_ppm = 100, .down_us = 300 });
+
+	assert_string_equal(ask(&port, "\x80U"), "STAMPS:ON\r\n");
+	get(&port, 10 * US_PER_S + 100 - port.now_us);
+	/* 10,000,100 us * 16 * 1.0001 = 160,017,600.16 ticks */
+	simulator_touch(port.simulator, MS, port.now_us);
+	assert_string_equal(get(&port, 600), "TRIG:00000989acc0\r\n");
+	/* 900 us later, and held for 12 us */
+	assert_string_equal(ask(&port, "\xa7"), "SYNC:a7,00000989e501,00c0\r\n");
+	assert_string_equal(ask(&port, "=-1250\n"), "REARM\r\n");
+	assert_contains(ask(&port, "S"), "samples:1,min:-1.250,");
+	assert_string_equal(ask(&port, "u\x80"), "STAMPS:OFF\r\n");
+	assert_contains(touch_and_answer(&port, 4500, "H"), "LAT:4.000,");
+	simulator_free(port.simulator);
+}
+
+TEST(jitter_never_reorders_bytes)
+{
+	struct port port = boot((struct simulator_setup){ FIRMWARE(2, 0), .seed = 3, .jitter_us = 2000 });
+	const char *line;
+
+	ask(&port, "U");
+	for (int tag = 0x80; tag < 0xc0; tag++, port.now_us += 10)
+		put(&port, (char[]){ (char)tag, 0 });
+	line = get(&port, US_PER_S);
+	for (int tag = 0x80; tag < 0xc0; tag++, line = strchr(line, '\n') + 1)
+		assert_int_equal(strtol(line + strlen("SYNC:"), NULL, 16), tag);
+	assert_string_equal(line, "");
+	simulator_free(port.simulator);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(each_version_knows_only_its_own_commands),
+		cmocka_unit_test(only_2_0_holds_its_boot_lines_back),
+		cmocka_unit_test(a_touch_ends_in_each_of_the_documented_ways),
+		cmocka_unit_test(before_1_3_nothing_is_dropped_aborted_or_rearmed),
+		cmocka_unit_test(a_bouncing_tip_delays_arming_and_a_button_waits_for_the_verdict),
+		cmocka_unit_test(the_display_costs_touches_only_from_1_2_to_1_5_outside_test_mode),
+		cmocka_unit_test(the_sleeping_loop_of_1_x_delays_trig_by_up_to_a_millisecond),
+		cmocka_unit_test(calibration_depends_on_the_echo),
+		cmocka_unit_test(stamps_count_ticks_of_a_drifting_clock),
+		cmocka_unit_test(jitter_never_reorders_bytes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
