@@ -19,27 +19,30 @@ libmousebench_a_SOURCES = \
 	src/bench/checkup_finding.c src/bench/checkup_finding.h src/bench/checkup_host.c \
 	src/bench/custody.c src/bench/custody.h src/bench/dozing.c src/bench/dozing.h src/bench/ears.c \
 	src/bench/ears.h src/bench/feed.h src/bench/feed_demo.c src/bench/feed_evdev.c \
-	src/bench/feed_replay.c src/bench/journal.c src/bench/journal.h src/bench/loop.c src/bench/loop.h \
-	src/bench/offline.c src/bench/offline.h src/bench/outcome.c src/bench/outcome.h \
-	src/bench/power_run.c src/bench/power_run.h src/bench/request.c src/bench/request.h \
-	src/bench/rig.h src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h \
-	src/bench/watch.c src/bench/watch.h src/bench/worker.c src/bench/worker.h \
+	src/bench/feed_replay.c src/bench/journal.c src/bench/journal.h src/bench/latency_run.c \
+	src/bench/latency_run.h src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h \
+	src/bench/outcome.c src/bench/outcome.h src/bench/power_run.c src/bench/power_run.h \
+	src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/run.c \
+	src/bench/run.h src/bench/survey.c src/bench/survey.h src/bench/watch.c src/bench/watch.h \
+	src/bench/worker.c src/bench/worker.h \
 	src/cli/analyze.c src/cli/commands.h src/cli/console.c src/cli/console.h src/cli/doctor.c \
-	src/cli/doctor.h src/cli/list.c src/cli/options.c src/cli/options.h src/cli/output.c \
-	src/cli/output.h src/cli/power.c src/cli/profile.c src/cli/rate.c src/cli/runs.c src/cli/screen.c \
-	src/cli/setup.c src/cli/setup.h src/cli/show.c \
+	src/cli/doctor.h src/cli/flash.c src/cli/flash.h src/cli/latency.c src/cli/list.c \
+	src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/power.c \
+	src/cli/profile.c src/cli/rate.c src/cli/runs.c src/cli/screen.c src/cli/setup.c src/cli/setup.h \
+	src/cli/show.c \
 	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
 	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
 	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
 	src/input/activity.c src/input/activity.h src/input/demo.c src/input/demo.h src/input/discover.c \
 	src/input/discover.h src/input/evdev.c src/input/evdev.h src/input/holders.c src/input/holders.h \
 	src/input/hotplug.c src/input/hotplug.h src/input/usb.c src/input/usb.h \
-	src/measure/analysis.c src/measure/analysis.h src/measure/device.h src/measure/frame.c \
-	src/measure/frame.h src/measure/latency.h src/measure/metrics.c src/measure/metrics.h \
-	src/measure/rate.c src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c \
-	src/measure/remarks.h src/measure/report.h src/measure/result.c src/measure/result.h \
-	src/measure/stats.c src/measure/stats.h src/measure/tally.c src/measure/tally.h \
-	src/measure/thresholds.c src/measure/thresholds.h src/measure/windows.c src/measure/windows.h \
+	src/measure/analysis.c src/measure/analysis.h src/measure/clock_sync.c src/measure/clock_sync.h \
+	src/measure/device.h src/measure/frame.c src/measure/frame.h src/measure/latency.c \
+	src/measure/latency.h src/measure/metrics.c src/measure/metrics.h src/measure/rate.c \
+	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
+	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/stats.c \
+	src/measure/stats.h src/measure/tally.c src/measure/tally.h src/measure/thresholds.c \
+	src/measure/thresholds.h src/measure/windows.c src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
 	src/power/blame_tuned.c src/power/blame_udev.c src/power/cstates.c src/power/cstates.h \
@@ -48,13 +51,17 @@ libmousebench_a_SOURCES = \
 	src/power/rpm.c src/power/rpm.h src/power/sample.c src/power/sample.h src/power/timeline.c \
 	src/power/timeline.h src/power/topology.c src/power/topology.h src/power/trace.c \
 	src/power/trace.h \
-	src/probe/find.c src/probe/find.h src/probe/serial.c src/probe/serial.h src/probe/session.h \
-	src/probe/simulator.h \
+	src/probe/bringup.c src/probe/bringup.h src/probe/find.c src/probe/find.h src/probe/logbook.c \
+	src/probe/logbook.h src/probe/protocol.c src/probe/protocol.h src/probe/serial.c \
+	src/probe/serial.h src/probe/session.c src/probe/session.h src/probe/session_clock.c \
+	src/probe/session_private.h src/probe/session_touch.c src/probe/simulator.c src/probe/simulator.h \
+	src/probe/simulator_teensy.c src/probe/simulator_teensy.h src/probe/simulator_wire.c \
+	src/probe/simulator_wire.h src/probe/version.c src/probe/version.h \
 	src/report/check.c src/report/check.h src/report/document.c src/report/document.h \
-	src/report/expect.c src/report/expect.h src/report/layout.c src/report/layout.h \
-	src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
-	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
-	src/report/prose.h src/report/wording.c src/report/wording.h \
+	src/report/expect.c src/report/expect.h src/report/latency_prose.c src/report/latency_prose.h \
+	src/report/layout.c src/report/layout.h src/report/power_events.c src/report/power_events.h \
+	src/report/power_prose.c src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h \
+	src/report/prose.c src/report/prose.h src/report/wording.c src/report/wording.h \
 	src/store/archive.c src/store/archive.h src/store/chunk.c src/store/chunk.h src/store/config.c \
 	src/store/config.h src/store/db.c src/store/db.h src/store/dbfile.c src/store/dbfile.h \
 	src/store/ini_edit.c src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h \
@@ -78,7 +85,7 @@ dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
 	doc/archive.md doc/contributing.md doc/formats.md doc/metrics.md doc/power-audit.md doc/power.md \
-	doc/probe-protocol.md doc/scripts.md doc/troubleshooting.md
+	doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
@@ -98,9 +105,11 @@ EXTRA_DIST = \
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 
-check_PROGRAMS = tests/guest/scripted-mouse tests/guest/terminal
+check_PROGRAMS = tests/guest/scripted-mouse tests/guest/terminal tests/guest/fake-probe
 tests_guest_scripted_mouse_SOURCES = tests/guest/scripted_mouse.c
 tests_guest_scripted_mouse_LDADD = $(mousebench_LDADD)
+tests_guest_fake_probe_SOURCES = tests/guest/fake_probe.c
+tests_guest_fake_probe_LDADD = $(mousebench_LDADD)
 tests_guest_terminal_SOURCES = tests/guest/terminal.c
 tests_guest_terminal_LDADD = $(mousebench_LDADD)
 
@@ -110,11 +119,12 @@ tests_libsupport_a_SOURCES = \
 	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h \
 	tests/unit/archive_fixture.h
 unit_tests = \
-	tests/unit/test_archive tests/unit/test_base tests/unit/test_checkup tests/unit/test_chunk \
-	tests/unit/test_config tests/unit/test_config_docs tests/unit/test_config_save \
-	tests/unit/test_expect tests/unit/test_formats tests/unit/test_ini tests/unit/test_input \
-	tests/unit/test_keys tests/unit/test_profile tests/unit/test_rate tests/unit/test_rate_property \
-	tests/unit/test_recorder tests/unit/test_watch
+	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_checkup \
+	tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs \
+	tests/unit/test_config_save tests/unit/test_expect tests/unit/test_formats tests/unit/test_ini \
+	tests/unit/test_input tests/unit/test_keys tests/unit/test_profile tests/unit/test_rate \
+	tests/unit/test_rate_property tests/unit/test_recorder tests/unit/test_simulator \
+	tests/unit/test_watch
 check_PROGRAMS += $(unit_tests)
 endif
 

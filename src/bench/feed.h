@@ -39,6 +39,12 @@ struct feed *feed_evdev(struct bench *bench, struct evdev *evdev, const struct d
 struct feed *feed_demo(struct bench *bench, const struct demo_setup *setup);
 struct feed *feed_replay(struct bench *bench, struct recording *recording, const char *path);
 
+/* Presses the demo mouse's left button now; its report follows with a mouse's delay. */
+void feed_demo_click(struct feed *feed, int64_t hold_us);
+
+/* Stills the demo's hand, or lets it move again. */
+void feed_demo_rest(struct feed *feed, bool resting);
+
 static inline void feed_drain(struct feed *feed)
 {
 	feed->ops->drain(feed);

@@ -5,27 +5,76 @@
 
 #define TICK_US (20 * US_PER_MS)
 #define BATCH 256
+/* From the kernel's timestamp to a reader being awake. */
+#define WAKE_US 60
 
 struct demo_feed {
 	struct feed feed;
 	struct demo demo;
 	struct report next;
-	struct loop_timer tick;
+	bool resting;
+	struct report edges[2]; /* of a click: the press and the release */
+	size_t edges_left;
+	struct loop_timer tick, click_timer;
 };
+
+static struct demo_feed *self_of(struct feed *feed)
+{
+	return CONTAINER_OF(feed, struct demo_feed, feed);
+}
+
+static bool take_due(struct demo_feed *self, int64_t now_us, struct report *report)
+{
+	const struct report *edge =
+		self->edges_left ? &self->edges[ARRAY_LEN(self->edges) - self->edges_left] : NULL;
+
+	while (self->resting && self->next.time_us <= now_us)
+		self->next = demo_next(&self->demo);
+	if (edge && edge->time_us <= MIN(now_us, self->next.time_us)) {
+		*report = *edge;
+		self->edges_left--;
+		return true;
+	}
+	if (self->next.time_us > now_us)
+		return false;
+	*report = self->next;
+	self->next = demo_next(&self->demo);
+	return true;
+}
 
 static void drain(struct feed *feed)
 {
-	struct demo_feed *self = CONTAINER_OF(feed, struct demo_feed, feed);
 	int64_t now_us = feed_now_us(feed);
 
-	while (self->next.time_us <= now_us) {
+	for (size_t count = BATCH; count == BATCH;) {
 		struct report reports[BATCH];
-		size_t count = 0;
 
-		for (; count < BATCH && self->next.time_us <= now_us; self->next = demo_next(&self->demo))
-			reports[count++] = self->next;
-		feed->deliver(feed->context, reports, count);
+		for (count = 0; count < BATCH && take_due(self_of(feed), now_us, &reports[count]);)
+			count++;
+		if (count > 0)
+			feed->deliver(feed->context, reports, count);
 	}
+}
+
+static void see_click(void *feed)
+{
+	drain(feed);
+}
+
+void feed_demo_click(struct feed *feed, int64_t hold_us)
+{
+	struct demo_feed *self = self_of(feed);
+	int64_t press_us = demo_click_us(&self->demo, feed_now_us(feed));
+
+	self->edges[0] = (struct report){ .time_us = press_us, .pressed = 1 };
+	self->edges[1] = (struct report){ .time_us = press_us + hold_us, .released = 1 };
+	self->edges_left = ARRAY_LEN(self->edges);
+	loop_at(feed->bench->loop, &self->click_timer, press_us + WAKE_US);
+}
+
+void feed_demo_rest(struct feed *feed, bool resting)
+{
+	self_of(feed)->resting = resting;
 }
 
 static void tick(void *context)
@@ -41,6 +90,7 @@ static void close_feed(struct feed *feed)
 	struct demo_feed *self = CONTAINER_OF(feed, struct demo_feed, feed);
 
 	loop_cancel(feed->bench->loop, &self->tick);
+	loop_cancel(feed->bench->loop, &self->click_timer);
 	free(self);
 }
 
@@ -53,6 +103,7 @@ struct feed *feed_demo(struct bench *bench, const struct demo_setup *setup)
 	demo_describe(setup, &self->feed.device);
 	demo_init(&self->demo, setup, loop_now_us(bench->loop));
 	self->next = demo_next(&self->demo);
+	self->click_timer = (struct loop_timer){ .fire = see_click, .context = &self->feed };
 	self->tick = (struct loop_timer){ .fire = tick, .context = self };
 	loop_after(bench->loop, &self->tick, TICK_US);
 	return &self->feed;

@@ -133,21 +133,45 @@ static int rebuild_rate(struct archive *archive, int64_t id, const json_t *about
 	return status;
 }
 
-static int rebuild_power(struct archive *archive, int64_t id, json_t **figures, struct error *error)
+static json_t *power_figures(const json_t *events)
 {
-	json_t *events, *event;
+	struct ledger *ledger = ledger_new();
+
+	for (size_t i = 0; i < json_array_size(events); i++)
+		ledger_add(ledger, json_array_get(events, i));
+
+	json_t *figures = document_ledger(ledger, false);
+
+	ledger_free(ledger);
+	return figures;
+}
+
+static json_t *latency_figures(const json_t *events)
+{
+	struct logbook logbook = { 0 };
+
+	for (size_t i = 0; i < json_array_size(events); i++)
+		logbook_add(&logbook, json_array_get(events, i));
+
+	json_t *figures = document_logbook(&logbook);
+
+	logbook_release(&logbook);
+	return figures;
+}
+
+static int rebuild(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
+                   struct error *error)
+{
+	json_t *events;
+
+	if (json_text_is(about, "kind", "rate"))
+		return rebuild_rate(archive, id, about, figures, error);
+
 	int status = archive_read_events(archive, id, &events, error);
-	size_t i;
 
 	if (status < 0)
 		return status;
-
-	struct ledger *ledger = ledger_new();
-
-	json_array_foreach(events, i, event)
-		ledger_add(ledger, event);
-	*figures = document_ledger(ledger, false);
-	ledger_free(ledger);
+	*figures = json_text_is(about, "kind", "power") ? power_figures(events) : latency_figures(events);
 	json_decref(events);
 	return 0;
 }
@@ -162,10 +186,8 @@ static int load_whole(struct archive *archive, int64_t id, struct archive_run *r
 	if (run->recording) {
 		status = error_set(error, EBUSY, _("run %lld is still being recorded"), (long long)id);
 		error_remedy(error, _("Ask again when it has ended."));
-	} else if (json_text_is(run->about, "kind", "power")) {
-		status = rebuild_power(archive, id, &run->result, error);
 	} else {
-		status = rebuild_rate(archive, id, run->about, &run->result, error);
+		status = rebuild(archive, id, run->about, &run->result, error);
 	}
 	if (status < 0)
 		json_decref(run->about);

@@ -9,11 +9,16 @@
 
 #define REQUEST_SETTINGS_MAX 64
 #define REQUEST_DURATION_US (10 * US_PER_S)
+#define REQUEST_SAMPLES 50
+#define REQUEST_SAMPLES_MAX 10000
 #define REQUEST_WAIT_US (30 * US_PER_S)
 
 struct request {
 	const char *device; /* NULL for the only mouse */
+	const char *port;   /* NULL for the only probe */
+	int64_t samples;
 	bool demo;
+	int demo_firmware;
 	uint64_t demo_seed;
 	double demo_rate_hz; /* 0 to follow expected_hz */
 	int64_t duration_us; /* 0 if not given */

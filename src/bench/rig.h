@@ -42,6 +42,7 @@ void rig_demo_press_button(struct rig *rig, int button);
 void rig_mouse(struct rig *rig, const struct report *reports, size_t count);
 
 void rig_set_measuring(struct rig *rig, bool measuring);
+void rig_set_previewing(struct rig *rig, bool previewing);
 void rig_set_test_mode(struct rig *rig, bool on);
 void rig_calibrate(struct rig *rig);
 void rig_reset_statistics(struct rig *rig);
@@ -54,3 +55,8 @@ bool rig_is_lost(const struct rig *rig, struct error *why);
 
 /* Counting back from the newest, which is 0; NULL past the oldest that is kept. */
 const struct rig_log_line *rig_log(const struct rig *rig, size_t age);
+
+static inline char rig_log_mark(const struct rig_log_line *line)
+{
+	return (char)(line->direction == LOG_SENT ? '>' : line->direction == LOG_RECEIVED ? '<' : '#');
+}

@@ -23,6 +23,7 @@ struct call {
 int command_screen(struct call *call);
 int command_list(struct call *call);
 int command_rate(struct call *call);
+int command_latency(struct call *call);
 int command_power(struct call *call);
 int command_analyze(struct call *call);
 int command_runs(struct call *call);

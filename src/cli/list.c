@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "input/discover.h"
+#include "probe/find.h"
 #include "report/document.h"
 #include "report/wording.h"
 
@@ -30,16 +31,22 @@ static void write_detail(struct layout *layout, const char *text)
 	layout_wrap(layout, "%s", text);
 }
 
+static void write_heading(struct layout *layout, const char *node, const json_t *device)
+{
+	layout_put(layout, "%s", node);
+	layout_tab(layout, 20);
+	layout_put(layout, "%s", json_text_at(device, "id"));
+	layout_tab(layout, 31);
+	layout_wrap(layout, "%s", json_text_at(device, "name"));
+}
+
 static void write_mouse(struct layout *layout, const json_t *mouse)
 {
 	char link[WORDING_SHORT_SIZE], facts[WORDING_SIZE];
 
-	layout_put(layout, "%s",
-	           json_is_true(json_at(mouse, "demo")) ? _("(simulated)") : json_text_at(mouse, "node"));
-	layout_tab(layout, 20);
-	layout_put(layout, "%s", json_text_at(mouse, "id"));
-	layout_tab(layout, 31);
-	layout_wrap(layout, "%s", json_text_at(mouse, "name"));
+	write_heading(layout,
+	              json_is_true(json_at(mouse, "demo")) ? _("(simulated)") : json_text_at(mouse, "node"),
+	              mouse);
 	wording_link(link, mouse);
 	TEXT_FORMAT(facts, "%s%s%s, %s", json_text_at(mouse, "bus"), link[0] ? " " : "", link,
 	            json_is_true(json_at(mouse, "absolute")) ? _("absolute") : _("relative"));
@@ -82,6 +89,42 @@ static json_t *find_mice(struct call *call, const struct config *config)
 	return list;
 }
 
+static json_t *list_probes(void)
+{
+	struct probe_ports ports = find_probes();
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < ports.count; i++) {
+		const struct probe_port *port = &ports.items[i];
+		char id[16];
+
+		TEXT_FORMAT(id, "%04x:%04x", port->vendor, port->product);
+		json_array_append_new(
+			list, json_pack("{ss ss so sb so}", "node", port->node, "id", id, "name",
+		                        json_text_or_null(port->product_name), "readable", port->access == 0,
+		                        "problem",
+		                        json_text_or_null(port->access ? error_name(port->access) : "")));
+	}
+	find_release(&ports);
+	return list;
+}
+
+static void write_probes(const json_t *probes)
+{
+	struct layout layout = output_layout(stdout);
+	const json_t *probe;
+	size_t i;
+
+	json_array_foreach(probes, i, probe) {
+		write_heading(&layout, json_text_at(probe, "node"), probe);
+		write_detail(&layout, _("latency probe"));
+		write_detail(&layout, json_text_at(probe, "problem"));
+		if (!json_is_true(json_at(probe, "readable")))
+			write_detail(&layout, _("Run it with sudo, or see 'mousebench doctor' for a rule "
+			                        "that grants the probe."));
+	}
+}
+
 int command_list(struct call *call)
 {
 	struct config *config;
@@ -90,13 +133,16 @@ int command_list(struct call *call)
 	if (status < 0)
 		return status;
 
-	json_t *mice = find_mice(call, config);
+	json_t *document = json_pack("{si so so}", "schema", DOCUMENT_SCHEMA, "mice", find_mice(call, config),
+	                             "probes", list_probes());
 
-	if (OPTION_GIVEN(call->options, JSON))
-		output_json("mice", json_incref(mice));
-	else
-		write_mice(mice);
-	json_decref(mice);
+	if (OPTION_GIVEN(call->options, JSON)) {
+		json_print(stdout, document);
+	} else {
+		write_mice(json_at(document, "mice"));
+		write_probes(json_at(document, "probes"));
+	}
+	json_decref(document);
 	config_free(config);
 	return EXIT_RESULT;
 }

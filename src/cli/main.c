@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/doctor.h"
+#include "cli/flash.h"
 #include "cli/output.h"
 #include "power/policy.h"
 #include "power/trace.h"
@@ -26,12 +27,14 @@ struct command {
 
 /* clang-format off */
 static const struct command commands[] = {
-	{ "", "", command_screen, 0, 0, OPTIONS_MOUSE_TEST | OPTION_BIT(REPLAY),
+	{ "", "", command_screen, 0, 0, OPTIONS_MOUSE_TEST | OPTIONS_LATENCY | OPTION_BIT(REPLAY),
 	  N_("the full-screen tester") },
 	{ "list", "", command_list, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEMO),
-	  N_("the mice, and why one cannot be read") },
+	  N_("the mice and probes, and why one cannot be read") },
 	{ "rate", "", command_rate, 0, 0, OPTIONS_MOUSE_TEST | OPTIONS_RESULT,
 	  N_("measure the report rate") },
+	{ "latency", "", command_latency, 0, 0, OPTIONS_MOUSE_TEST | OPTIONS_LATENCY | OPTION_BIT(LOG) | OPTIONS_RESULT,
+	  N_("measure click latency with the probe") },
 	{ "power", "", command_power, 0, 0, OPTIONS_POWER | OPTIONS_RESULT,
 	  N_("audit, watch or test USB power management") },
 	{ "analyze", "FILE|-", command_analyze, 1, 1, OPTIONS_LABELS | OPTION_BIT(NO_SAVE) | OPTIONS_RESULT,
@@ -42,8 +45,11 @@ static const struct command commands[] = {
 	  N_("a saved run's result") },
 	{ "profile", "[ACTION]", command_profile, 0, ANY_NUMBER, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(DEMO),
 	  N_("list, show NAME, create [NAME] [KEY=VALUE...], set NAME KEY=VALUE..., rename NAME NEW or delete NAME") },
-	{ "doctor", "", command_doctor, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET),
+	{ "doctor", "", command_doctor, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET) |
+	  OPTION_BIT(PROBE) | OPTIONS_PROBE | OPTION_BIT(DEMO) | OPTION_BIT(SEED) | OPTION_BIT(WAIT),
 	  N_("check this machine, and say what to mend") },
+	{ "flash", "[IMAGE]", command_flash, 0, 1, OPTION_BIT(PORT),
+	  N_("load our firmware onto the probe") },
 };
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "probe/version.h"
 #include "report/expect.h"
 
 #define HELP_COLUMN 26
@@ -35,6 +36,12 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_DEMO_RATE] = { "demo-rate", 0, "HZ", N_("the simulated mouse's rate (expected_hz, or 8000)") },
 	[OPTION_SEED] = { "seed", 0, "N", N_("the simulation's seed (1)") },
 	[OPTION_REPLAY] = { "replay", 0, "FILE", N_("play a recording on the screen") },
+	[OPTION_PORT] = { "port", 0, "TTY", N_("the probe's serial port; the only Teensy by default") },
+	[OPTION_SAMPLES] = { "samples", 0, "N", N_("how many clicks a latency test takes (50)") },
+	[OPTION_MODE] = { "mode", 0, "MODE", N_("what a latency test measures to: pc") },
+	[OPTION_LOG] = { "log", 0, NULL, N_("print the probe's protocol on stderr") },
+	[OPTION_PROBE] = { "probe", 0, NULL, N_("bring up the latency probe, step by step") },
+	[OPTION_DEMO_FIRMWARE] = { "demo-firmware", 0, "V", N_("the simulated probe's firmware: 1.0 to 1.5, or 2.0") },
 	[OPTION_HOLD_CSTATES] = { "hold-cstates", 0, NULL, N_("keep the CPU out of deep sleep during the run; needs root") },
 	[OPTION_ALL] = { "all", 0, NULL, N_("every USB device, not only those for input") },
 	[OPTION_ROOT] = { "root", 0, "DIR", N_("read sys/ and etc/ under DIR, copied from another machine") },
@@ -107,6 +114,26 @@ static int take_limit(struct options *options, const char *value, struct error *
 	return expect_parse(value, &trial, error);
 }
 
+static int take_mode(const char *value, struct error *error)
+{
+	if (strcmp(value, "pc") == 0)
+		return 0;
+	return error_set(error, EINVAL, _("this version measures only --mode pc, not '%s'"), value);
+}
+
+static int take_firmware(struct request *request, const char *value, struct error *error)
+{
+	char version[FIRMWARE_TEXT_SIZE];
+
+	TEXT_FORMAT(version, "v%s", value);
+
+	int firmware = request->demo_firmware = firmware_in(version);
+
+	if ((firmware >= FIRMWARE(1, 0) && firmware <= FIRMWARE(1, 5)) || firmware == FIRMWARE(2, 0))
+		return 0;
+	return error_set(error, EINVAL, _("--demo-firmware takes 1.0 to 1.5, or 2.0, not '%s'"), value);
+}
+
 static int take(struct options *options, enum option_id id, const char *value, struct error *error)
 {
 	struct request *request = &options->request;
@@ -149,6 +176,15 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	case OPTION_REPLAY:
 		options->replay = value;
 		break;
+	case OPTION_PORT:
+		request->port = value;
+		break;
+	case OPTION_SAMPLES:
+		return take_whole(id, value, 1, REQUEST_SAMPLES_MAX, &request->samples, error);
+	case OPTION_MODE:
+		return take_mode(value, error);
+	case OPTION_DEMO_FIRMWARE:
+		return take_firmware(request, value, error);
 	case OPTION_ROOT:
 		options->root = value;
 		break;
@@ -184,6 +220,8 @@ static int take_code(struct options *options, int code, const char *word, struct
 static void set_defaults(struct options *options)
 {
 	*options = (struct options){ .request = { .demo_seed = 1,
+		                                  .demo_firmware = FIRMWARE(2, 0),
+		                                  .samples = REQUEST_SAMPLES,
 		                                  .wait_us = REQUEST_WAIT_US,
 		                                  .save = true,
 		                                  .system_config_path = "/etc/mousebench.ini" } };
@@ -201,6 +239,8 @@ static int check_together(struct options *options, struct error *error)
 		request->save = false;
 	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
 		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));
+	if (request->demo && request->port)
+		return error_set(error, EINVAL, _("give only one of --port and --demo"));
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 /* The steps before a command's loop starts, when blocking does no harm. */
 #pragma once
 
+#include "bench/rig.h"
 #include "cli/commands.h"
 
 /* The mouse that the options name, or the demo mouse. Opens nothing. */
@@ -11,3 +12,6 @@ int setup_profile(struct call *call, const struct device *device, struct profile
 
 /* Opens the bench, in simulated time for the demo, and the mouse on it. */
 int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, struct profile *profile);
+
+/* Opens the probe, or the simulated one, on an open bench. */
+int setup_rig(struct call *call, struct bench *bench, const struct rig_listener *listener, struct rig **rig);

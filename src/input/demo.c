@@ -17,6 +17,10 @@
 #define LATE_CHANCE 6e-4
 #define SKIP_CHANCE 1.5e-4
 
+#define CLICK_DELAY_US 900
+#define CLICK_SPREAD_US 70
+#define SLOW_CLICK_CHANCE 0.04
+
 void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us)
 {
 	*demo = (struct demo){ .random = { setup->seed },
@@ -87,4 +91,14 @@ struct report demo_next(struct demo *demo)
 	demo->unsent_x -= report.dx;
 	demo->unsent_y -= report.dy;
 	return report;
+}
+
+int64_t demo_click_us(struct demo *demo, int64_t now_us)
+{
+	double ready_us = (double)(now_us - demo->start_us) + CLICK_DELAY_US +
+	                  CLICK_SPREAD_US * random_normal(&demo->random);
+
+	if (random_chance(&demo->random, SLOW_CLICK_CHANCE))
+		ready_us += random_between(&demo->random, 500, 1500);
+	return demo->start_us + llround(ceil(ready_us / demo->period_us) * demo->period_us);
 }

@@ -29,3 +29,6 @@ void demo_describe(const struct demo_setup *setup, struct device *device);
 
 /* The next report; there always is one. */
 struct report demo_next(struct demo *demo);
+
+/* When the report comes of a click at `now_us`: after the mouse's own delay, at the next poll. */
+int64_t demo_click_us(struct demo *demo, int64_t now_us);

@@ -4,12 +4,16 @@
 
 static const struct section_info sections[SECTION_COUNT] = {
 	[SECTION_RATE] = { "rate", N_("Report rate") },
+	[SECTION_LATENCY] = { "latency", N_("Latency, from the touch to this program seeing the click") },
+	[SECTION_KERNEL] = { "latency.kernel", N_("Latency, from the touch to the kernel's timestamp") },
 	[SECTION_POWER] = { "power", N_("USB power") },
 };
 
 #define METRIC(section_, path_, label_, unit_, help_) \
 	.section = (section_), .path = (path_), .label = (label_), .unit = (unit_), .help = (help_)
 #define RATE(key, ...) METRIC(SECTION_RATE, "rate." key, __VA_ARGS__)
+#define LATENCY(key, ...) METRIC(SECTION_LATENCY, "latency." key, __VA_ARGS__)
+#define KERNEL(key, ...) METRIC(SECTION_KERNEL, "latency.kernel." key, __VA_ARGS__)
 #define POWER(key, ...) METRIC(SECTION_POWER, "power." key, __VA_ARGS__)
 
 /* clang-format off */
@@ -64,6 +68,66 @@ static const struct metric_info metrics[METRIC_COUNT] = {
 		N_("those that held motion")), .whole = true, .headline = true },
 	[METRIC_DURATION_S] = { RATE("duration_s", N_("Duration"), "s",
 		N_("from the first report")), .decimals = 2, .headline = true },
+
+	[METRIC_LATENCY_N] = { LATENCY("n", N_("Samples"), "",
+		N_("each a touch with its click")), .whole = true, .headline = true },
+	[METRIC_LATENCY_MEDIAN_MS] = { LATENCY("median_ms", N_("Median"), "ms",
+		N_("half are quicker")), .decimals = 3, .headline = true },
+	[METRIC_LATENCY_MEAN_MS] = { LATENCY("mean_ms", N_("Mean"), "ms",
+		N_("outliers included")), .decimals = 3 },
+	[METRIC_LATENCY_MIN_MS] = { LATENCY("min_ms", N_("Quickest"), "ms",
+		N_("of the samples")), .decimals = 3 },
+	[METRIC_LATENCY_P5_MS] = { LATENCY("p5_ms", N_("P5"), "ms",
+		N_("1 in 20 is quicker")), .decimals = 3 },
+	[METRIC_LATENCY_P95_MS] = { LATENCY("p95_ms", N_("P95"), "ms",
+		N_("1 in 20 is slower")), .decimals = 3 },
+	[METRIC_LATENCY_P99_MS] = { LATENCY("p99_ms", N_("P99"), "ms",
+		N_("1 in 100 is slower")), .decimals = 3 },
+	[METRIC_LATENCY_MAX_MS] = { LATENCY("max_ms", N_("Slowest"), "ms",
+		N_("of the samples")), .decimals = 3 },
+	[METRIC_LATENCY_SD_MS] = { LATENCY("sd_ms", N_("Deviation"), "ms",
+		N_("the sample standard deviation")), .decimals = 3 },
+	[METRIC_LATENCY_IQR_MS] = { LATENCY("iqr_ms", N_("IQR"), "ms",
+		N_("the spread of the middle half")), .decimals = 3 },
+	[METRIC_LATENCY_MAD_MS] = { LATENCY("mad_ms", N_("MAD"), "ms",
+		N_("the median distance from the median")), .decimals = 3 },
+	[METRIC_LATENCY_JITTER_MS] = { LATENCY("jitter_ms", N_("Jitter"), "ms",
+		N_("P95 less P5")), .decimals = 3 },
+	[METRIC_LATENCY_OUTLIERS] = { LATENCY("outliers", N_("Outliers"), "",
+		N_("beyond 1.5 IQR; marked, and kept")), .whole = true },
+	[METRIC_LATENCY_BOUND_MS] = { LATENCY("error_bound_max_ms", N_("Error bound"), "ms",
+		N_("the widest of any sample, either way")), .decimals = 3 },
+	[METRIC_LATENCY_FLAGGED] = { LATENCY("flagged", N_("Flagged"), "",
+		N_("doubtful samples, which are kept")), .whole = true },
+	[METRIC_LATENCY_MISSED] = { LATENCY("missed", N_("Missed"), "",
+		N_("attempts that gave no sample")), .whole = true },
+
+	[METRIC_KERNEL_N] = { KERNEL("n", N_("Samples"), "",
+		N_("each a touch with its click")), .whole = true },
+	[METRIC_KERNEL_MEDIAN_MS] = { KERNEL("median_ms", N_("Median"), "ms",
+		N_("half are quicker")), .decimals = 3 },
+	[METRIC_KERNEL_MEAN_MS] = { KERNEL("mean_ms", N_("Mean"), "ms",
+		N_("outliers included")), .decimals = 3 },
+	[METRIC_KERNEL_MIN_MS] = { KERNEL("min_ms", N_("Quickest"), "ms",
+		N_("of the samples")), .decimals = 3 },
+	[METRIC_KERNEL_P5_MS] = { KERNEL("p5_ms", N_("P5"), "ms",
+		N_("1 in 20 is quicker")), .decimals = 3 },
+	[METRIC_KERNEL_P95_MS] = { KERNEL("p95_ms", N_("P95"), "ms",
+		N_("1 in 20 is slower")), .decimals = 3 },
+	[METRIC_KERNEL_P99_MS] = { KERNEL("p99_ms", N_("P99"), "ms",
+		N_("1 in 100 is slower")), .decimals = 3 },
+	[METRIC_KERNEL_MAX_MS] = { KERNEL("max_ms", N_("Slowest"), "ms",
+		N_("of the samples")), .decimals = 3 },
+	[METRIC_KERNEL_SD_MS] = { KERNEL("sd_ms", N_("Deviation"), "ms",
+		N_("the sample standard deviation")), .decimals = 3 },
+	[METRIC_KERNEL_IQR_MS] = { KERNEL("iqr_ms", N_("IQR"), "ms",
+		N_("the spread of the middle half")), .decimals = 3 },
+	[METRIC_KERNEL_MAD_MS] = { KERNEL("mad_ms", N_("MAD"), "ms",
+		N_("the median distance from the median")), .decimals = 3 },
+	[METRIC_KERNEL_JITTER_MS] = { KERNEL("jitter_ms", N_("Jitter"), "ms",
+		N_("P95 less P5")), .decimals = 3 },
+	[METRIC_KERNEL_OUTLIERS] = { KERNEL("outliers", N_("Outliers"), "",
+		N_("beyond 1.5 IQR; marked, and kept")), .whole = true },
 
 	[METRIC_POWER_DEVICES] = { POWER("input_devices", N_("Input devices"), "",
 		N_("those on USB")), .whole = true },

@@ -30,7 +30,7 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_TIME_BACKWARDS] = { "time_backwards",
 		N_("Time goes backwards in the data (steps: {steps}). The intervals across that are left out.") },
 	[REMARK_CRASHED] = { "crashed",
-		N_("The program ended before the run did. These figures come from the reports it had stored.") },
+		N_("The program ended before the run did. These figures come from what it had stored.") },
 	[REMARK_NO_INPUT] = { "no_input", N_("Nothing arrived from the mouse.") },
 	[REMARK_NO_MOTION] = { "no_motion", N_("Buttons or the wheel reported, but there was no motion.") },
 	[REMARK_TIMES_ONLY] = { "times_only",
@@ -65,6 +65,23 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		   "or a program that has open a device with no remote wakeup.") },
 	[REMARK_TEST_UNFINISHED] = { "test_unfinished",
 		N_("The test ended early, after {done} of {wanted} cycles.") },
+	[REMARK_MISALIGNED] = { "click_before_touch",
+		N_("The click came before the touch (samples: {samples}), so the tip meets the tape too late. "
+		   "Those samples are flagged and kept. Align the tip, and measure again."), true },
+	[REMARK_OUT_OF_RANGE] = { "out_of_range",
+		N_("Some samples are flagged and kept (samples: {samples}): firmware 1.x would drop those outside "
+		   "2 to 100 ms, and one over 250 ms may belong to a later touch.") },
+	[REMARK_NO_CLICKS] = { "no_clicks",
+		N_("Neither a touch nor a click arrived. 'mousebench doctor --probe' checks the rig.") },
+	[REMARK_FEW_SAMPLES] = { "few_samples",
+		N_("A latency test needs {min_samples} samples at least.") },
+	[REMARK_PROBE_LOST] = { "probe_lost",
+		N_("The probe went away during the run. The samples before that are kept.") },
+	[REMARK_UNCALIBRATED] = { "uncalibrated",
+		N_("The probe's calibration failed, so it subtracted its default of 500 us."), true },
+	[REMARK_OLD_FIRMWARE] = { "old_firmware",
+		N_("Firmware 1.x times the way to this program and back, less {calibration_us} us from its "
+		   "calibration, and gives no error bound. 'mousebench flash' loads 2.0.") },
 };
 /* clang-format on */
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -14,6 +15,7 @@
 
 #define PROBE_BAUD 115200
 #define LOADER_BAUD 134
+#define LAST_BYTES_US 20000
 
 struct serial {
 	struct sp_port *port;
@@ -91,7 +93,10 @@ void serial_close(struct serial *serial)
 	if (!serial)
 		return;
 	/* A close waits up to 30 s for output that the other end does not take. */
-	sp_flush(serial->port, SP_BUF_OUTPUT);
+	if (sp_output_waiting(serial->port) > 0) {
+		usleep(LAST_BYTES_US);
+		sp_flush(serial->port, SP_BUF_OUTPUT);
+	}
 	ioctl(serial->fd, TIOCNXCL);
 	sp_close(serial->port);
 	sp_free_port(serial->port);

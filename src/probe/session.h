@@ -11,8 +11,7 @@
 
 #include "measure/latency.h"
 #include "measure/report.h"
-
-#define FIRMWARE(major, minor) ((major)*100 + (minor))
+#include "probe/version.h"
 
 enum session_state {
 	SESSION_GREETING,
@@ -98,6 +97,9 @@ void session_hang_up(struct session *session);
 
 /* While off, as it is at first, touches are turned down and the light is polled each second. */
 void session_set_measuring(struct session *session, bool measuring, int64_t now_us);
+
+/* Has touches give samples even so, for a live view. */
+void session_set_previewing(struct session *session, bool previewing);
 
 /* These wait for a moment when the probe can take a command. Firmware that lacks one is not asked. */
 void session_set_test_mode(struct session *session, bool on, int64_t now_us);

@@ -168,6 +168,15 @@ json_t *document_ledger(const struct ledger *ledger, bool live)
 	return figures;
 }
 
+json_t *document_logbook(const struct logbook *logbook)
+{
+	struct result result;
+	json_t *section = logbook_result(logbook, &result), *figures = document_figures(&result);
+
+	json_object_update_new(json_at(figures, "latency"), section);
+	return figures;
+}
+
 static void copy_path(json_t *to, const json_t *from, const char *path)
 {
 	const json_t *value = json_at(from, path);

@@ -8,6 +8,7 @@
 #include "measure/analysis.h"
 #include "measure/device.h"
 #include "power/ledger.h"
+#include "probe/logbook.h"
 
 #define DOCUMENT_SCHEMA 1
 
@@ -26,6 +27,9 @@ json_t *document_power(const struct result *result, json_t *devices);
 
 /* The same for a watch or a wake test. */
 json_t *document_ledger(const struct ledger *ledger, bool live);
+
+/* The same for a latency run. */
+json_t *document_logbook(const struct logbook *logbook);
 
 /* The status, verdict and headline figures, for lists of runs. */
 json_t *document_summary(const json_t *figures);

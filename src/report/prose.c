@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/latency_prose.h"
 #include "report/power_events.h"
 #include "report/power_prose.h"
 #include "report/wording.h"
@@ -106,6 +107,12 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		{ N_("USB controller"), "device.usb.controller" },
 		{ N_("USB power control"), "device.usb.power_control" },
 		{ N_("Autosuspend after, ms"), "device.usb.autosuspend_delay_ms" },
+		{ N_("Probe port"), "conditions.probe_port" },
+		{ N_("Probe firmware"), "latency.probe.firmware" },
+		{ N_("Calibration"), "latency.probe.calibration" },
+		{ N_("Calibration, us"), "latency.probe.calibration_us" },
+		{ N_("Light at the start"), "latency.probe.light_start" },
+		{ N_("Light at the end"), "latency.probe.light_end" },
 		{ N_("Host"), "conditions.host" },
 		{ N_("Kernel"), "conditions.kernel" },
 		{ N_("Clock source"), "conditions.clock_source" },
@@ -138,6 +145,7 @@ void prose_write(struct layout *layout, const json_t *document)
 	write_remarks(layout, json_at(document, "notes"), _("Notes"), "-");
 	for (enum section section = 0; section < SECTION_COUNT; section++)
 		write_section(layout, document, section);
+	latency_prose_write(layout, json_at(document, "latency"));
 	power_prose_devices(layout, json_at(document, "power.devices"));
 	power_events_write(layout, json_at(document, "power.events"));
 	write_conditions(layout, document);

@@ -80,10 +80,14 @@ void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 {
 	double sustained_hz = json_number_at(run, metric_info(METRIC_SUSTAINED_HZ)->path);
 	double stability_pct = json_number_at(run, metric_info(METRIC_STABILITY_PCT)->path);
+	double median_ms = json_number_at(run, metric_info(METRIC_LATENCY_MEDIAN_MS)->path);
 	double wakeups = json_number_at(run, metric_info(METRIC_POWER_WAKEUPS)->path);
 	double test_ms = json_number_at(run, metric_info(METRIC_POWER_TEST_MEDIAN_MS)->path);
 
 	out[0] = '\0';
+	if (!isnan(median_ms))
+		text_format(out, WORDING_SHORT_SIZE, "%.2f ms  n=%.0f", median_ms,
+		            json_number_at(run, metric_info(METRIC_LATENCY_N)->path));
 	if (!isnan(wakeups))
 		text_format(out, WORDING_SHORT_SIZE, _("wakes: %.0f"), wakeups);
 	if (!isnan(test_ms))

@@ -1,0 +1,266 @@
+#include "bench/latency_run.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "bench/about.h"
+#include "report/document.h"
+
+#define LIGHT_PATIENCE_US (600 * US_PER_MS)
+
+struct latency_run {
+	struct feed *feed;
+	struct rig *rig;
+	struct run_setup setup;
+	size_t wanted;
+	enum run_state state;
+	struct custody custody;
+	bool stop_asked, has_sample, probe_was_ready;
+	enum logbook_end end;
+	int64_t light_asked_us; /* 0 unless a reading is awaited */
+	int64_t wall_offset_us;
+	json_t *about;
+	struct logbook logbook;
+	struct journal *journal;
+	struct loop_timer deadline, light_timer;
+	struct job job;
+	struct outcome outcome;
+};
+
+static struct latency_run *run_of(struct job *job)
+{
+	return CONTAINER_OF(job, struct latency_run, job);
+}
+
+static struct bench *bench_of(const struct latency_run *run)
+{
+	return run->feed->bench;
+}
+
+static void note(struct latency_run *run, json_t *event)
+{
+	logbook_add(&run->logbook, event);
+	if (run->setup.archive_path)
+		journal_add_event(run->journal, event);
+	else
+		json_decref(event);
+}
+
+static void announce_done(struct job *job)
+{
+	run_of(job)->state = RUN_DONE;
+	run_of(job)->setup.done(run_of(job)->setup.context);
+}
+
+static void conclude(struct job *job)
+{
+	struct latency_run *run = run_of(job);
+
+	if (!run->outcome.error.cause[0])
+		outcome_settle(&run->outcome, run->journal, run->about, document_logbook(&run->logbook));
+}
+
+static void release_mouse(struct job *job)
+{
+	custody_release(&run_of(job)->custody);
+}
+
+static void mouse_released(struct job *job)
+{
+	worker_post(bench_of(run_of(job))->disk, job, conclude, announce_done);
+}
+
+/* The light is read while no touch can be under way, at the start and at the end. */
+static void light_read(void *context)
+{
+	struct latency_run *run = context;
+	struct session_status status = *rig_status(run->rig);
+
+	if (status.light_us < run->light_asked_us)
+		status.light = -1;
+	run->light_asked_us = 0;
+	note(run, logbook_probe(&status, run->state == RUN_FINISHING));
+	if (run->state == RUN_FINISHING) {
+		note(run, logbook_end(run->end));
+		journal_seal(run->journal);
+		worker_post(bench_of(run)->devices, &run->job, release_mouse, mouse_released);
+		return;
+	}
+	run->state = RUN_MEASURING;
+	rig_reset_statistics(run->rig);
+	rig_set_measuring(run->rig, true);
+	if (run->setup.wait_us)
+		loop_after(bench_of(run)->loop, &run->deadline, run->setup.wait_us);
+}
+
+static void ask_light(struct latency_run *run)
+{
+	const struct session_status *status = rig_status(run->rig);
+	bool can_answer = status->state >= SESSION_READY && status->firmware >= FIRMWARE(1, 1);
+
+	run->light_asked_us = loop_now_us(bench_of(run)->loop);
+	loop_after(bench_of(run)->loop, &run->light_timer, can_answer ? LIGHT_PATIENCE_US : 0);
+	rig_set_measuring(run->rig, false);
+}
+
+static bool is_listening(const struct latency_run *run)
+{
+	return run->state == RUN_WAITING || run->state == RUN_MEASURING;
+}
+
+static void finish(struct latency_run *run, enum logbook_end end)
+{
+	run->state = RUN_FINISHING;
+	run->end = end;
+	loop_cancel(bench_of(run)->loop, &run->deadline);
+	ask_light(run);
+}
+
+static void follow_probe(struct latency_run *run)
+{
+	const struct session_status *status = rig_status(run->rig);
+	struct error why;
+
+	run->probe_was_ready |= status->state >= SESSION_READY;
+	if (is_listening(run) && rig_is_lost(run->rig, &why)) {
+		if (!run->probe_was_ready)
+			run->outcome.error = why;
+		finish(run, LOGBOOK_PROBE_LOST);
+	} else if (run->light_asked_us && status->light_us >= run->light_asked_us) {
+		loop_after(bench_of(run)->loop, &run->light_timer, 0);
+	} else if (run->state == RUN_WAITING && !run->light_asked_us && status->state >= SESSION_READY) {
+		ask_light(run);
+	}
+}
+
+static void add_sample(struct latency_run *run, const struct latency_sample *sample)
+{
+	char utc[CLOCK_TEXT_SIZE];
+
+	if (!run->has_sample) {
+		loop_cancel(bench_of(run)->loop, &run->deadline);
+		if (run->setup.duration_us)
+			loop_after(bench_of(run)->loop, &run->deadline, run->setup.duration_us);
+	}
+	clock_format_utc(utc, loop_now_us(bench_of(run)->loop) + run->wall_offset_us);
+	note(run, logbook_sample(sample, utc));
+	if (!run->has_sample && run->setup.archive_path)
+		journal_begin(run->journal, run->about);
+	run->has_sample = true;
+	if (run->logbook.latency.count >= run->wanted)
+		finish(run, LOGBOOK_STOPPED);
+}
+
+void latency_run_event(struct latency_run *run, const struct session_event *event)
+{
+	if (event->kind == SESSION_CHANGED)
+		follow_probe(run);
+	else if (run->state == RUN_MEASURING && event->kind == SESSION_SAMPLE)
+		add_sample(run, &event->sample);
+	else if (run->state == RUN_MEASURING && event->kind == SESSION_MISS)
+		note(run, logbook_miss(event->miss));
+}
+
+void latency_run_reports(struct latency_run *run, const struct report *reports, size_t count)
+{
+	if (run->state == RUN_MEASURING && run->setup.archive_path)
+		journal_add(run->journal, reports, count);
+	if (is_listening(run) && report_is_last(&reports[count - 1]))
+		finish(run, LOGBOOK_MOUSE_LOST);
+}
+
+void latency_run_clear(struct latency_run *run)
+{
+	if (run->state != RUN_MEASURING)
+		return;
+	note(run, logbook_clear());
+	rig_reset_statistics(run->rig);
+}
+
+void latency_run_stop(struct latency_run *run)
+{
+	run->stop_asked = true;
+	if (is_listening(run))
+		finish(run, LOGBOOK_STOPPED);
+}
+
+static void deadline_passed(void *run)
+{
+	latency_run_stop(run);
+}
+
+static void prepare(struct job *job)
+{
+	custody_take(&run_of(job)->custody, run_of(job)->about, &run_of(job)->outcome.error);
+}
+
+static void prepared(struct job *job)
+{
+	struct latency_run *run = run_of(job);
+
+	if (run->outcome.error.cause[0]) {
+		announce_done(job);
+		return;
+	}
+	run->state = RUN_WAITING;
+	if (run->stop_asked || run->feed->ended)
+		finish(run, run->feed->ended ? LOGBOOK_MOUSE_LOST : LOGBOOK_STOPPED);
+	else
+		follow_probe(run);
+}
+
+struct latency_run *latency_run_start(struct feed *feed, struct rig *rig, const struct run_setup *setup,
+                                      size_t samples)
+{
+	struct latency_run *run = mem_alloc(1, sizeof *run);
+
+	*run = (struct latency_run){ .feed = feed, .rig = rig, .setup = *setup, .wanted = samples };
+	run->custody = custody_plan(feed, setup->grab, setup->hold_cstates);
+	run->wall_offset_us = clock_wall_us() - loop_now_us(feed->bench->loop);
+	run->deadline = (struct loop_timer){ .fire = deadline_passed, .context = run };
+	run->light_timer = (struct loop_timer){ .fire = light_read, .context = run };
+	run->journal = journal_new(feed->bench, setup->archive_path);
+	run->about = about_new("latency", setup->name, &feed->device, setup->profile);
+	json_put(run->about, "conditions.probe_port", json_text_or_null(rig_node(rig)));
+	json_put(run->about, "conditions.target_samples", json_integer((json_int_t)samples));
+	worker_post(feed->bench->devices, &run->job, prepare, prepared);
+	return run;
+}
+
+void latency_run_lend_mouse(struct latency_run *run, bool lend)
+{
+	if (is_listening(run))
+		custody_lend_mouse(&run->custody, lend);
+}
+
+void latency_run_free(struct latency_run *run)
+{
+	if (!run)
+		return;
+	journal_free(run->journal);
+	logbook_release(&run->logbook);
+	json_decref(run->about);
+	json_decref(run->outcome.document);
+	free(run);
+}
+
+enum run_state latency_run_state(const struct latency_run *run)
+{
+	return run->state;
+}
+
+const struct latency *latency_run_samples(const struct latency_run *run)
+{
+	return &run->logbook.latency;
+}
+
+const struct recorder_state *latency_run_trouble(const struct latency_run *run)
+{
+	return journal_trouble(run->journal);
+}
+
+const struct outcome *latency_run_outcome(const struct latency_run *run)
+{
+	return &run->outcome;
+}

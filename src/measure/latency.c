@@ -1,0 +1,179 @@
+#include "measure/latency.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+#include "measure/stats.h"
+
+#define SAMPLES_MIN 5
+#define SAMPLES_FOR_OUTLIERS 4
+#define TUKEY_IQRS 1.5
+
+const struct term *latency_flag_term(enum latency_flag flag)
+{
+	static const struct term terms[LATENCY_FLAG_COUNT] = {
+		[LATENCY_PLAIN] = { "", "" },
+		[LATENCY_OUT_OF_RANGE] = { "out_of_range", N_("out of range") },
+		[LATENCY_CLICK_BEFORE_TOUCH] = { "click_before_touch", N_("click before touch") },
+	};
+
+	return &terms[flag];
+}
+
+const struct term *latency_miss_term(enum latency_miss miss)
+{
+	static const struct term terms[MISS_COUNT] = {
+		[MISS_NO_CLICK] = { "no_click", N_("a touch with no click") },
+		[MISS_NO_TOUCH] = { "no_touch", N_("a click with no touch") },
+		[MISS_BOUNCE] = { "bounce", N_("the tip bounced") },
+		[MISS_DISPLAY] = { "display", N_("the probe was busy with its display") },
+		[MISS_TIMEOUT] = { "timeout", N_("no usable answer from the probe") },
+		[MISS_REBOOT] = { "reboot", N_("the probe rebooted") },
+		[MISS_UNPLUG] = { "unplug", N_("an unplug") },
+		[MISS_OVERRUN] = { "overrun", N_("the mouse's reports were lost in an overrun") },
+		[MISS_NO_SYNC] = { "no_sync", N_("the probe's clock could not be placed") },
+	};
+
+	return &terms[miss];
+}
+
+void latency_add(struct latency *latency, const struct latency_sample *sample)
+{
+	latency->samples = mem_grow(latency->samples, &latency->capacity, latency->count + 1, sizeof *sample);
+	latency->samples[latency->count++] = *sample;
+}
+
+void latency_release(struct latency *latency)
+{
+	free(latency->samples);
+	*latency = (struct latency){ 0 };
+}
+
+static struct series sorted_ms(const struct latency *latency, bool kernel)
+{
+	struct series series = { 0 };
+
+	for (size_t i = 0; i < latency->count; i++)
+		series_add(&series, kernel ? latency->samples[i].kernel_ms : latency->samples[i].ms);
+	stats_sort(series.values, series.count);
+	return series;
+}
+
+static double at(const struct series *sorted, double fraction)
+{
+	return stats_percentile(sorted->values, sorted->count, fraction);
+}
+
+static struct latency_fences fences_of(const struct series *sorted)
+{
+	double iqr_ms = sorted->count < SAMPLES_FOR_OUTLIERS ? 0 : at(sorted, 0.75) - at(sorted, 0.25);
+
+	if (iqr_ms == 0)
+		return (struct latency_fences){ -INFINITY, INFINITY };
+	return (struct latency_fences){ at(sorted, 0.25) - TUKEY_IQRS * iqr_ms,
+		                        at(sorted, 0.75) + TUKEY_IQRS * iqr_ms };
+}
+
+struct latency_fences latency_fences(const struct latency *latency)
+{
+	struct series sorted = sorted_ms(latency, false);
+	struct latency_fences fences = fences_of(&sorted);
+
+	series_release(&sorted);
+	return fences;
+}
+
+static double median_deviation(const struct series *sorted)
+{
+	struct series deviations = { 0 };
+
+	for (size_t i = 0; i < sorted->count; i++)
+		series_add(&deviations, fabs(sorted->values[i] - at(sorted, 0.5)));
+
+	double mad = series_percentile(&deviations, 0.5);
+
+	series_release(&deviations);
+	return mad;
+}
+
+/* The kernel's metrics are in the same order as the main ones, from their own `first`. */
+static enum metric like(enum metric first, enum metric metric)
+{
+	return (enum metric)(first + metric - METRIC_LATENCY_N);
+}
+
+static void set_statistics(const struct series *sorted, enum metric first, struct result *result)
+{
+	struct latency_fences fences = fences_of(sorted);
+	double outliers = 0;
+
+	result_set(result, first, (double)sorted->count);
+	for (enum metric metric = METRIC_LATENCY_MEDIAN_MS; metric <= METRIC_LATENCY_OUTLIERS; metric++)
+		result_withhold(result, like(first, metric),
+		                sorted->count ? N_("it needs two samples") : N_("there is no sample"));
+	if (sorted->count == 0)
+		return;
+	for (size_t i = 0; i < sorted->count; i++)
+		outliers += latency_is_outlier(fences, sorted->values[i]);
+	result_set(result, like(first, METRIC_LATENCY_OUTLIERS), outliers);
+	result_set(result, like(first, METRIC_LATENCY_MEDIAN_MS), at(sorted, 0.5));
+	result_set(result, like(first, METRIC_LATENCY_MEAN_MS), stats_mean(sorted->values, sorted->count));
+	result_set(result, like(first, METRIC_LATENCY_MIN_MS), at(sorted, 0));
+	result_set(result, like(first, METRIC_LATENCY_P5_MS), at(sorted, 0.05));
+	result_set(result, like(first, METRIC_LATENCY_P95_MS), at(sorted, 0.95));
+	result_set(result, like(first, METRIC_LATENCY_P99_MS), at(sorted, 0.99));
+	result_set(result, like(first, METRIC_LATENCY_MAX_MS), at(sorted, 1));
+	if (sorted->count == 1)
+		return;
+	result_set(result, like(first, METRIC_LATENCY_SD_MS), stats_sample_sd(sorted->values, sorted->count));
+	result_set(result, like(first, METRIC_LATENCY_IQR_MS), at(sorted, 0.75) - at(sorted, 0.25));
+	result_set(result, like(first, METRIC_LATENCY_MAD_MS), median_deviation(sorted));
+	result_set(result, like(first, METRIC_LATENCY_JITTER_MS), at(sorted, 0.95) - at(sorted, 0.05));
+}
+
+static void set_flags_and_bound(const struct latency *latency, struct result *result)
+{
+	double flagged[LATENCY_FLAG_COUNT] = { 0 }, bound_ms = NAN;
+
+	for (size_t i = 0; i < latency->count; i++) {
+		flagged[latency->samples[i].flag]++;
+		bound_ms = fmax(bound_ms, latency->samples[i].error_bound_ms);
+	}
+	result_set(result, METRIC_LATENCY_FLAGGED, (double)latency->count - flagged[LATENCY_PLAIN]);
+	if (isnan(bound_ms))
+		result_withhold(result, METRIC_LATENCY_BOUND_MS,
+		                latency->count ? N_("it needs firmware 2.0") : N_("there is no sample"));
+	else
+		result_set(result, METRIC_LATENCY_BOUND_MS, bound_ms);
+	if (flagged[LATENCY_CLICK_BEFORE_TOUCH] > 0)
+		RESULT_REMARK(result, REMARK_MISALIGNED,
+		              { { "samples", flagged[LATENCY_CLICK_BEFORE_TOUCH] } });
+	if (flagged[LATENCY_OUT_OF_RANGE] > 0)
+		RESULT_REMARK(result, REMARK_OUT_OF_RANGE, { { "samples", flagged[LATENCY_OUT_OF_RANGE] } });
+}
+
+void latency_result(const struct latency *latency, struct result *result)
+{
+	struct series pc = sorted_ms(latency, false), kernel = sorted_ms(latency, true);
+	double missed = 0;
+
+	result->has_section[SECTION_LATENCY] = true;
+	result->has_section[SECTION_KERNEL] = kernel.count > 0;
+	set_statistics(&pc, METRIC_LATENCY_N, result);
+	set_statistics(&kernel, METRIC_KERNEL_N, result);
+	series_release(&pc);
+	series_release(&kernel);
+	set_flags_and_bound(latency, result);
+	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
+		missed += latency->misses[miss];
+	result_set(result, METRIC_LATENCY_MISSED, missed);
+	if (latency->count == 0 && missed == 0) {
+		result_raise_status(result, STATUS_NO_INPUT);
+		RESULT_REMARK(result, REMARK_NO_CLICKS);
+	} else if (latency->count < SAMPLES_MIN) {
+		result_raise_status(result, STATUS_TOO_SHORT);
+		RESULT_REMARK(result, REMARK_FEW_SAMPLES, { { "min_samples", SAMPLES_MIN } });
+	}
+}

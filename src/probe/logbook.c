@@ -1,0 +1,149 @@
+#include "probe/logbook.h"
+
+#include <math.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+
+static const char *const end_names[] = { [LOGBOOK_OPEN] = "open",
+	                                 [LOGBOOK_STOPPED] = "stopped",
+	                                 [LOGBOOK_MOUSE_LOST] = "mouse_lost",
+	                                 [LOGBOOK_PROBE_LOST] = "probe_lost" };
+
+static json_t *sample_json(const struct latency_sample *sample, const char *utc)
+{
+	return json_pack("{ss sf so so so}", "time", utc, "ms", sample->ms, "kernel_ms",
+	                 json_real_or_null(sample->kernel_ms), "error_bound_ms",
+	                 json_real_or_null(sample->error_bound_ms), "flag",
+	                 json_text_or_null(latency_flag_term(sample->flag)->key));
+}
+
+json_t *logbook_sample(const struct latency_sample *sample, const char *utc)
+{
+	json_t *event = sample_json(sample, utc);
+
+	json_put(event, "event", json_string("sample"));
+	return event;
+}
+
+json_t *logbook_miss(enum latency_miss miss)
+{
+	return json_pack("{ss ss}", "event", "miss", "reason", latency_miss_term(miss)->key);
+}
+
+json_t *logbook_probe(const struct session_status *status, bool at_end)
+{
+	static const char *const methods[] = { [CALIBRATION_NONE] = "none",
+		                               [CALIBRATION_ECHO] = "single_byte_echo",
+		                               [CALIBRATION_DEFAULT] = "default",
+		                               [CALIBRATION_CLOCK_SYNC] = "clock_sync" };
+	bool has_offset = status->method == CALIBRATION_ECHO || status->method == CALIBRATION_DEFAULT;
+	json_t *event = json_pack("{ss}", "event", "probe");
+	char firmware[FIRMWARE_TEXT_SIZE];
+
+	if (status->state >= SESSION_READY) {
+		json_put(event, "probe.firmware", json_string(firmware_text(firmware, status->firmware)));
+		json_put(event, "probe.calibration", json_string(methods[status->method]));
+		json_put(event, "probe.calibration_us",
+		         has_offset ? json_integer(status->calibration_us) : json_null());
+		json_put(event, "probe.drift_ppm", json_real_or_null(status->drift_ppm));
+	}
+	json_put(event, at_end ? "probe.light_end" : "probe.light_start",
+	         status->light >= 0 && status->state >= SESSION_READY ? json_integer(status->light)
+	                                                              : json_null());
+	return event;
+}
+
+json_t *logbook_end(enum logbook_end end)
+{
+	return json_pack("{ss ss}", "event", "end", "reason", end_names[end]);
+}
+
+json_t *logbook_clear(void)
+{
+	return json_pack("{ss}", "event", "clear");
+}
+
+static void add_sample(struct logbook *logbook, const json_t *event)
+{
+	struct latency_sample sample = { .ms = json_number_at(event, "ms"),
+		                         .kernel_ms = json_number_at(event, "kernel_ms"),
+		                         .error_bound_ms = json_number_at(event, "error_bound_ms") };
+
+	if (isnan(sample.ms))
+		return;
+	for (enum latency_flag flag = 0; flag < LATENCY_FLAG_COUNT; flag++) {
+		if (json_text_is(event, "flag", latency_flag_term(flag)->key))
+			sample.flag = flag;
+	}
+	latency_add(&logbook->latency, &sample);
+	json_array_append_new(logbook->times, json_text(json_text_at(event, "time")));
+}
+
+void logbook_add(struct logbook *logbook, const json_t *event)
+{
+	if (!logbook->times) {
+		logbook->times = json_array();
+		logbook->probe = json_object();
+	}
+	if (json_text_is(event, "event", "sample"))
+		add_sample(logbook, event);
+	if (json_text_is(event, "event", "probe"))
+		json_object_update_new(logbook->probe, json_deep_copy(json_at(event, "probe")));
+	if (json_text_is(event, "event", "clear")) {
+		latency_release(&logbook->latency);
+		json_array_clear(logbook->times);
+	}
+	for (enum latency_miss miss = 0; miss < MISS_COUNT && json_text_is(event, "event", "miss"); miss++)
+		logbook->latency.misses[miss] += json_text_is(event, "reason", latency_miss_term(miss)->key);
+	for (size_t end = 0; end < ARRAY_LEN(end_names) && json_text_is(event, "event", "end"); end++) {
+		if (json_text_is(event, "reason", end_names[end]))
+			logbook->end = (enum logbook_end)end;
+	}
+}
+
+void logbook_release(struct logbook *logbook)
+{
+	latency_release(&logbook->latency);
+	json_decref(logbook->times);
+	json_decref(logbook->probe);
+}
+
+static void remark(const struct logbook *logbook, struct result *result)
+{
+	static const enum remark_code interruptions[] = { [LOGBOOK_OPEN] = REMARK_CRASHED,
+		                                          [LOGBOOK_MOUSE_LOST] = REMARK_UNPLUGGED,
+		                                          [LOGBOOK_PROBE_LOST] = REMARK_PROBE_LOST };
+	double calibration_us = json_number_at(logbook->probe, "calibration_us");
+
+	if (logbook->end != LOGBOOK_STOPPED) {
+		result_raise_status(result, STATUS_INTERRUPTED);
+		RESULT_REMARK(result, interruptions[logbook->end]);
+	}
+	if (json_text_is(logbook->probe, "calibration", "default"))
+		RESULT_REMARK(result, REMARK_UNCALIBRATED);
+	if (!isnan(calibration_us))
+		RESULT_REMARK(result, REMARK_OLD_FIRMWARE, { { "calibration_us", calibration_us } });
+}
+
+json_t *logbook_result(const struct logbook *logbook, struct result *result)
+{
+	const struct latency *latency = &logbook->latency;
+	struct latency_fences fences = latency_fences(latency);
+	json_t *samples = json_array(), *attempts = json_object();
+
+	result_init(result);
+	latency_result(latency, result);
+	remark(logbook, result);
+	for (size_t i = 0; i < latency->count; i++) {
+		json_t *sample = sample_json(&latency->samples[i],
+		                             json_string_value(json_array_get(logbook->times, i)));
+
+		json_put(sample, "outlier", json_boolean(latency_is_outlier(fences, latency->samples[i].ms)));
+		json_array_append_new(samples, sample);
+	}
+	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
+		json_put(attempts, latency_miss_term(miss)->key, json_integer(latency->misses[miss]));
+	return json_pack("{ss so? so so}", "mode", "probe_to_pc", "probe", json_deep_copy(logbook->probe),
+	                 "attempts", attempts, "samples", samples);
+}

@@ -1,0 +1,36 @@
+/* The events of a latency run, as the archive keeps them, and the result that they add up to. */
+#pragma once
+
+#include "base/json.h"
+#include "probe/session.h"
+
+/* Why a run ended, or LOGBOOK_OPEN. */
+enum logbook_end {
+	LOGBOOK_OPEN,
+	LOGBOOK_STOPPED,
+	LOGBOOK_MOUSE_LOST,
+	LOGBOOK_PROBE_LOST,
+};
+
+/* Start from all zeros. */
+struct logbook {
+	struct latency latency;
+	json_t *times; /* of each sample, in UTC */
+	json_t *probe; /* its firmware, calibration and light */
+	enum logbook_end end;
+};
+
+/* Each makes a new event. */
+json_t *logbook_sample(const struct latency_sample *sample, const char *utc);
+json_t *logbook_miss(enum latency_miss miss);
+json_t *logbook_probe(const struct session_status *status, bool at_end);
+json_t *logbook_end(enum logbook_end end);
+
+/* The samples before it are left out of the result, and stay in the archive. */
+json_t *logbook_clear(void);
+
+void logbook_add(struct logbook *logbook, const json_t *event);
+void logbook_release(struct logbook *logbook);
+
+/* Fills in the result, and returns a new object of what the latency section holds besides its metrics. */
+json_t *logbook_result(const struct logbook *logbook, struct result *result);

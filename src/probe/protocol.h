@@ -1,0 +1,56 @@
+/* The probe's lines, as doc/probe-protocol.md has them. A line counts only if all of it is as expected. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PROTOCOL_LINE_MAX 200
+#define PROTOCOL_TICKS_PER_US 16.0
+
+enum message_kind {
+	MESSAGE_UNKNOWN,
+	MESSAGE_BANNER, /* number: the version, as FIRMWARE() */
+	MESSAGE_BOOTED,
+	MESSAGE_OLED_OK,
+	MESSAGE_OLED_FAIL,
+	MESSAGE_RESET,
+	MESSAGE_LIGHT, /* number */
+	MESSAGE_TEST_ON,
+	MESSAGE_TEST_OFF,
+	MESSAGE_ARMED,
+	MESSAGE_REARM,
+	MESSAGE_BUTTON, /* number */
+	MESSAGE_TRIG,
+	MESSAGE_STAMPED_TRIG, /* stamp */
+	MESSAGE_LATENCY,      /* ms */
+	MESSAGE_DROP,         /* ms */
+	MESSAGE_TIMEOUT,
+	MESSAGE_SKIP,
+	MESSAGE_CALIBRATING,
+	MESSAGE_AWAIT,
+	MESSAGE_PING,
+	MESSAGE_CALIBRATED, /* number: the offset in us */
+	MESSAGE_CALIBRATION_FAILED,
+	MESSAGE_STAMPS_ON,
+	MESSAGE_SYNC, /* number: the tag; stamp; held_ticks */
+};
+
+struct message {
+	enum message_kind kind;
+	int number;
+	double ms;
+	uint64_t stamp, held_ticks;
+};
+
+/* Start from all zeros. */
+struct line_reader {
+	char text[PROTOCOL_LINE_MAX + 1];
+	size_t length;
+	bool spoilt;   /* it holds a NUL, or outgrew the buffer */
+	bool skipping; /* the rest of an endless line */
+};
+
+/* Returns true when `text` holds a line. An endless one is given once, cut, and parses as unknown. */
+bool protocol_take_byte(struct line_reader *reader, uint8_t byte);
+struct message protocol_parse(const struct line_reader *reader);

@@ -1,0 +1,80 @@
+/* Shared by session.c (the link: greeting, calibration, commands), session_clock.c and session_touch.c. */
+#pragma once
+
+#include "base/random.h"
+#include "measure/clock_sync.h"
+#include "probe/protocol.h"
+#include "probe/session.h"
+
+#define NEVER INT64_MAX
+
+/* Within SESSION_PREPARING. */
+enum preparation {
+	PREPARATION_SETTLING, /* more boot lines may follow a banner */
+	PREPARATION_CALIBRATING,
+	PREPARATION_ASKING_STAMPS,
+	PREPARATION_SYNCING,
+};
+
+/* Within SESSION_PENDING. */
+enum touch_step {
+	TOUCH_AWAITING_CLICK,
+	TOUCH_AWAITING_ANSWER, /* 1.x: we have sent H */
+	TOUCH_SYNCING,         /* 2.0: exchanges just after the touch tighten its bound */
+};
+
+struct click {
+	int64_t kernel_us, seen_us;
+};
+
+struct session {
+	struct session_hooks hooks;
+	struct session_status status;
+	struct line_reader reader;
+	bool use_stamps, stamped;
+	bool measuring, previewing;
+	int64_t deadline_us; /* of the present state */
+	int greetings, preparations;
+	enum preparation preparation;
+
+	bool wants_test_mode, wants_calibration, wants_reset;
+	int64_t reply_due_us; /* 0 unless a command awaits its reply */
+	int64_t light_due_us;
+
+	struct clock_sync sync;
+	struct random random;
+	uint8_t tag;
+	int64_t asked_us; /* 0 unless an exchange is under way */
+	int64_t exchange_due_us;
+	int burst_left;
+
+	enum touch_step step;
+	int64_t trig_us;
+	double touch_probe_us;
+	struct click matched, unused; /* `unused` has a time of 0 if there is none */
+	bool button_down, last_click_was_used;
+	int64_t release_us, overrun_us, excused_until_us;
+};
+
+void session_send(struct session *session, const char *text, bool logged);
+void session_emit(struct session *session, const struct session_event *event);
+void session_enter(struct session *session, enum session_state state, int64_t deadline_us);
+
+/* Starts `count` exchanges in quick succession. */
+void session_clock_burst(struct session *session, int count, int64_t now_us);
+
+/* Returns true when this reply completes a burst. */
+bool session_clock_reply(struct session *session, const struct message *message, int64_t now_us);
+void session_clock_tick(struct session *session, int64_t now_us);
+int64_t session_clock_deadline_us(const struct session *session);
+bool session_clock_locate(struct session *session, double probe_us, struct clock_fix *fix);
+
+void session_touch_message(struct session *session, const struct message *message, int64_t now_us);
+void session_touch_report(struct session *session, const struct report *report, int64_t now_us);
+void session_touch_synced(struct session *session);
+void session_touch_timed_out(struct session *session);
+void session_touch_tick(struct session *session, int64_t now_us);
+int64_t session_touch_deadline_us(const struct session *session);
+
+/* Ends a touch in progress, if there is one, without a sample. */
+void session_touch_abandon(struct session *session, enum latency_miss miss);

@@ -1,0 +1,12 @@
+/* Latency samples and missed attempts, as text for people. */
+#pragma once
+
+#include "measure/latency.h"
+#include "report/layout.h"
+#include "report/wording.h"
+
+/* "1.142 ms +/-0.055 (click before touch)" */
+void latency_prose_sample(char out[WORDING_SHORT_SIZE], const struct latency_sample *sample);
+
+/* From a document's latency section, which may be NULL. */
+void latency_prose_write(struct layout *layout, const json_t *section);
