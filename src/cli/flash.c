@@ -96,7 +96,7 @@ static int check_records(struct image *image, const char *text, struct error *er
 
 static int check_image(struct image *image, const char *path, struct error *error)
 {
-	struct stat file;
+	struct stat file = { 0 };
 	char *text;
 	size_t size;
 	int status = realpath(path, image->path) && stat(path, &file) == 0 ? 0 : -MAX(errno, 1);
@@ -274,7 +274,7 @@ int command_flash(struct call *call)
 	int status = choose_image(call, &image);
 
 	if (status == 0)
-		status = open_probe(NULL, &serial, &call->error);
+		status = open_probe(call->request->port, &serial, &call->error);
 	if (status < 0)
 		return status;
 	fprintf(stderr, _("Loading %s (%zu bytes) into a Teensy 2.0.\n"), TEXT_SAFE(image.path), image.bytes);
