@@ -4,7 +4,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
-#include "bench/checkup.h"
+#include "cli/bringup.h"
 #include "cli/output.h"
 
 #define TEXT_COLUMN 9
@@ -32,12 +32,12 @@ static json_t *finding_json(const struct finding *finding)
 	return object;
 }
 
-static void write_json(const struct checkup *checkup)
+void doctor_write_json(const struct finding *findings, size_t count)
 {
 	json_t *list = json_array();
 
-	for (size_t i = 0; i < checkup->count; i++)
-		json_array_append_new(list, finding_json(&checkup->findings[i]));
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(list, finding_json(&findings[i]));
 	output_json("checks", list);
 }
 
@@ -71,20 +71,31 @@ static bool repeats_commands(const struct checkup *checkup, const struct finding
 	return false;
 }
 
-static void write_finding(struct layout *layout, const struct checkup *checkup, const struct finding *finding)
+static void write_observation(struct layout *layout, const struct finding *finding)
 {
 	layout_put(layout, "%s", _(status_words[finding->status]));
 	layout_tab(layout, TEXT_COLUMN);
 	layout_put(layout, "%s%s%s", finding->check, finding->subject[0] ? ": " : "", finding->subject);
 	layout_newline(layout);
 	write_text(layout, finding->message);
-	if (repeats_commands(checkup, finding)) {
-		write_text(layout, _("The remedy is the same as above."));
-		return;
-	}
+}
+
+void doctor_write_finding(struct layout *layout, const struct finding *finding)
+{
+	write_observation(layout, finding);
 	write_text(layout, finding->remedy);
 	if (finding->commands)
 		write_commands(layout, finding->commands);
+}
+
+static void write_finding(struct layout *layout, const struct checkup *checkup, const struct finding *finding)
+{
+	if (repeats_commands(checkup, finding)) {
+		write_observation(layout, finding);
+		write_text(layout, _("The remedy is the same as above."));
+	} else {
+		doctor_write_finding(layout, finding);
+	}
 }
 
 static void write_findings(const struct checkup *checkup)
@@ -101,13 +112,36 @@ static void write_findings(const struct checkup *checkup)
 	            totals[FINDING_NOTE], totals[FINDING_OK]);
 }
 
+/* The command takes the options of both its forms, and must not ignore one. */
+static int check_options(struct call *call)
+{
+	const uint64_t of_machine = OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET);
+	const uint64_t of_both = OPTIONS_COMMON | OPTION_BIT(JSON);
+	bool probe = OPTION_GIVEN(call->options, PROBE);
+	uint64_t stray = call->options->given & (probe ? of_machine : ~(of_machine | of_both));
+
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+		if (stray >> id & 1)
+			return error_set(&call->error, EUSAGE,
+			                 probe ? _("--%s does not apply to doctor --probe")
+			                       : _("--%s applies to doctor only with --probe"),
+			                 options_name(id));
+	}
+	return 0;
+}
+
 int command_doctor(struct call *call)
 {
 	struct checkup checkup = { 0 };
+	int status = check_options(call);
 
+	if (status < 0)
+		return status;
+	if (OPTION_GIVEN(call->options, PROBE))
+		return command_bringup(call);
 	checkup_run(&checkup, call->request);
 	if (OPTION_GIVEN(call->options, JSON))
-		write_json(&checkup);
+		doctor_write_json(checkup.findings, checkup.count);
 	else
 		write_findings(&checkup);
 	checkup_release(&checkup);

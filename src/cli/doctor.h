@@ -1,6 +1,12 @@
 #pragma once
 
+#include "bench/checkup.h"
 #include "cli/commands.h"
 
 /* Prints what stands in the way of a measurement. Whatever it finds is a result, not a failure. */
 int command_doctor(struct call *call);
+
+void doctor_write_finding(struct layout *layout, const struct finding *finding);
+
+/* {"schema": 1, "checks": [...]} on stdout. */
+void doctor_write_json(const struct finding *findings, size_t count);

@@ -58,7 +58,7 @@ static enum bringup_verdict judge_banner(struct bringup *self, const struct sess
 {
 	(void)now_us;
 	if (status->firmware == 0)
-		return say(self, status->state == SESSION_SILENT ? STEP_FAILED : STEP_OPEN, _("no banner"));
+		return say(self, STEP_OPEN, _("no banner"));
 	return say(self, STEP_PASSED, _("firmware %d.%d"), status->firmware / 100, status->firmware % 100);
 }
 
@@ -297,13 +297,12 @@ void bringup_button(struct bringup *bringup, int button, int64_t now_us)
 	}
 }
 
-void bringup_stop(struct bringup *bringup, enum bringup_verdict verdict, const char *why, int64_t now_us)
+void bringup_stop(struct bringup *bringup, enum bringup_verdict verdict, const char *why, const char *remedy,
+                  int64_t now_us)
 {
 	if (bringup->step == STEP_COUNT)
 		return;
-	if (verdict == STEP_FAILED)
-		advise(bringup,
-		       _("Check the USB cable, and that nothing joins VCC to GND. Then run this again."));
+	advise(bringup, remedy);
 	end_step(bringup, say(bringup, verdict, "%s", why), now_us);
 	abandon_rest(bringup, now_us);
 }

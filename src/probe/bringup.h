@@ -67,8 +67,9 @@ void bringup_skip(struct bringup *bringup, const struct session_status *status, 
 
 void bringup_button(struct bringup *bringup, int button, int64_t now_us);
 
-/* Ends the present step with this verdict and reason, and skips the rest. */
-void bringup_stop(struct bringup *bringup, enum bringup_verdict verdict, const char *why, int64_t now_us);
+/* Ends the present step with this verdict and reason, and skips the rest. `remedy` is not copied. */
+void bringup_stop(struct bringup *bringup, enum bringup_verdict verdict, const char *why, const char *remedy,
+                  int64_t now_us);
 
 /* Whether the steps have ended, and the probe has left test mode or had the time to. */
 bool bringup_is_over(const struct bringup *bringup, const struct session_status *status, int64_t now_us);

@@ -68,8 +68,8 @@ TEST(silence_ends_everything)
 {
 	struct trial trial = trial_at(STEP_BANNER);
 
-	trial.status = (struct session_status){ .state = SESSION_SILENT };
-	pass_ms(&trial, 1);
+	trial.status = (struct session_status){ .state = SESSION_GREETING };
+	pass_ms(&trial, WAIT_MS);
 	expect(&trial, STEP_BANNER, STEP_FAILED, "no banner", "mousebench flash");
 	expect(&trial, STEP_BUTTON_2, STEP_SKIPPED, "not reached", NULL);
 	assert_true(is_over(&trial));
@@ -142,7 +142,7 @@ TEST(an_interruption_waits_for_test_mode_to_end_but_not_for_ever)
 	struct trial trial = trial_at(STEP_TEST_MODE);
 
 	pass_ms(&trial, 50);
-	bringup_stop(&trial.bringup, STEP_SKIPPED, "interrupted", trial.now_us);
+	bringup_stop(&trial.bringup, STEP_SKIPPED, "interrupted", "", trial.now_us);
 	expect(&trial, STEP_TEST_MODE, STEP_SKIPPED, "interrupted", NULL);
 	assert_false(trial.bringup.wants_test_mode);
 	assert_false(is_over(&trial));
@@ -183,8 +183,8 @@ TEST(an_unplug_keeps_earlier_results)
 
 	trial.status.touches++;
 	pass_ms(&trial, 50);
-	bringup_stop(&trial.bringup, STEP_FAILED, "unplugged", trial.now_us);
-	bringup_stop(&trial.bringup, STEP_SKIPPED, "interrupted", trial.now_us);
+	bringup_stop(&trial.bringup, STEP_FAILED, "unplugged", "Check the cable.", trial.now_us);
+	bringup_stop(&trial.bringup, STEP_SKIPPED, "interrupted", "", trial.now_us);
 	bringup_skip(&trial.bringup, &trial.status, trial.now_us);
 	expect(&trial, STEP_CONTACT, STEP_PASSED, "touched", NULL);
 	expect(&trial, STEP_OLED, STEP_FAILED, "unplugged", "cable");

@@ -1,0 +1,278 @@
+#include "cli/bringup.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/i18n.h"
+#include "base/text.h"
+#include "bench/rig.h"
+#include "cli/console.h"
+#include "cli/doctor.h"
+#include "cli/output.h"
+#include "cli/setup.h"
+#include "probe/bringup.h"
+
+#define TICK_US (50 * US_PER_MS)
+#define DEMO_PRESS_US (200 * US_PER_MS)
+#define DEMO_MOUSE_HZ 1000
+
+struct guide {
+	struct bench bench;
+	struct console *console;
+	struct rig *rig;
+	struct feed *demo_mouse; /* NULL with a real probe */
+	struct loop_source keyboard;
+	struct loop_timer tick, demo_press;
+	struct bringup bringup;
+	struct error loss;
+	struct finding findings[STEP_COUNT];
+	enum bringup_step told; /* the steps before this one have their findings */
+	unsigned demo_presses;
+	bool test_mode; /* as last asked of the probe */
+	bool json;
+};
+
+static int64_t now_us(const struct guide *self)
+{
+	return loop_now_us(self->bench.loop);
+}
+
+/* Lays out a finding, or else a paragraph, in memory, since only the console may write. */
+static void print(struct guide *self, FILE *stream, const struct finding *finding, const char *paragraph)
+{
+	struct layout layout = output_layout(stream);
+	char *text = NULL;
+	size_t size;
+
+	layout.out = open_memstream(&text, &size);
+	if (!layout.out)
+		return;
+	if (finding) {
+		doctor_write_finding(&layout, finding);
+	} else {
+		layout_newline(&layout);
+		layout_wrap(&layout, "%s", paragraph);
+	}
+	if (fclose(layout.out) == 0)
+		console_print(self->console, fileno(stream), "%s", text);
+	free(text);
+}
+
+static void tell_result(struct guide *self, enum bringup_step step)
+{
+	static const enum finding_status statuses[] = {
+		[STEP_PASSED] = FINDING_OK,
+		[STEP_FAILED] = FINDING_WARNING,
+		[STEP_SKIPPED] = FINDING_NOTE,
+	};
+	const struct bringup_result *result = &self->bringup.results[step];
+	struct finding *finding = &self->findings[step];
+
+	*finding = (struct finding){ .check = bringup_key(step), .status = statuses[result->verdict] };
+	TEXT_COPY(finding->subject, self->demo_mouse ? "simulated" : rig_node(self->rig));
+	TEXT_COPY(finding->message, result->saw);
+	TEXT_COPY(finding->remedy, result->remedy);
+	print(self, self->json ? stderr : stdout, finding, NULL);
+}
+
+static void press_demo_button(void *context)
+{
+	struct guide *self = context;
+
+	rig_demo_press_button(self->rig, bringup_step_button(self->bringup.step));
+	if (++self->demo_presses < BRINGUP_PRESSES)
+		loop_after(self->bench.loop, &self->demo_press, DEMO_PRESS_US);
+}
+
+/* Does what the step asks of the user. */
+static void act_out(struct guide *self, enum bringup_step step)
+{
+	rig_demo_click(self->rig, step == STEP_CONTACT ? self->demo_mouse : NULL);
+	self->demo_presses = 0;
+	loop_cancel(self->bench.loop, &self->demo_press);
+	if (bringup_step_button(step))
+		loop_after(self->bench.loop, &self->demo_press, DEMO_PRESS_US);
+}
+
+static void open_step(struct guide *self, enum bringup_step step)
+{
+	char line[1024];
+
+	if (self->demo_mouse)
+		act_out(self, step);
+	if (step == STEP_COUNT)
+		return;
+	TEXT_FORMAT(line, _("Step %d of %d. %s"), (int)step + 1, STEP_COUNT, bringup_prompt(step));
+	print(self, stderr, NULL, line);
+}
+
+/* Brings the terminal and the probe up to date with the steps. */
+static void follow(struct guide *self)
+{
+	if (self->test_mode != self->bringup.wants_test_mode) {
+		self->test_mode = self->bringup.wants_test_mode;
+		rig_set_test_mode(self->rig, self->test_mode);
+	}
+	if (self->told == self->bringup.step)
+		return;
+	while (self->told < self->bringup.step)
+		tell_result(self, self->told++);
+	open_step(self, self->told);
+}
+
+static void tick(void *context)
+{
+	struct guide *self = context;
+	const struct session_status *status = rig_status(self->rig);
+	bool lost = rig_is_lost(self->rig, &self->loss);
+
+	if (lost)
+		bringup_stop(&self->bringup, STEP_FAILED, self->loss.cause, self->loss.remedy, now_us(self));
+	else
+		bringup_observe(&self->bringup, status, now_us(self));
+	follow(self);
+	if (self->bringup.step < STEP_COUNT)
+		console_progress(self->console, self->bringup.results[self->bringup.step].saw);
+	if (lost || bringup_is_over(&self->bringup, status, now_us(self)))
+		loop_quit(self->bench.loop);
+	else
+		loop_after(self->bench.loop, &self->tick, TICK_US);
+}
+
+static void hear_probe(void *context, const struct session_event *event)
+{
+	struct guide *self = context;
+
+	if (event->kind == SESSION_BUTTON)
+		bringup_button(&self->bringup, event->button, now_us(self));
+}
+
+static void hear_mouse(void *context, const struct report *reports, size_t count)
+{
+	rig_mouse(((struct guide *)context)->rig, reports, count);
+}
+
+static void hear_keyboard(void *context, bool hung_up)
+{
+	struct guide *self = context;
+	char typed[256];
+	ssize_t count = read(self->keyboard.fd, typed, sizeof typed);
+
+	if (count == 0 || (count < 0 && (hung_up || errno != EAGAIN))) {
+		loop_remove(self->bench.loop, &self->keyboard);
+		self->keyboard.fd = -1;
+	}
+	for (ssize_t i = 0; i < count; i++) {
+		if (typed[i] == '\n')
+			bringup_skip(&self->bringup, rig_status(self->rig), now_us(self));
+		follow(self);
+	}
+}
+
+static void handle_signal(void *context, int signal)
+{
+	struct guide *self = context;
+
+	if (signal == SIGTSTP) {
+		raise(SIGSTOP);
+	} else if (signal != SIGCONT && signal != SIGWINCH) {
+		bringup_stop(&self->bringup, STEP_SKIPPED, _("interrupted"), "", now_us(self));
+		follow(self);
+	}
+}
+
+static void start_demo(struct guide *self, const struct request *request)
+{
+	self->demo_mouse = feed_demo(&self->bench, &(struct demo_setup){ request->demo_seed, DEMO_MOUSE_HZ });
+	self->demo_mouse->deliver = hear_mouse;
+	self->demo_mouse->context = self;
+	self->demo_press = (struct loop_timer){ .fire = press_demo_button, .context = self };
+	print(self, stderr, NULL, _("Checking a simulated probe, with a simulated hand."));
+}
+
+static void start_real(struct guide *self, const struct request *request)
+{
+	char limit[CLOCK_TEXT_SIZE], line[512];
+
+	/* epoll refuses a file and /dev/null, and then there is nobody to press Enter. */
+	self->keyboard = (struct loop_source){ STDIN_FILENO, hear_keyboard, self };
+	if (loop_add(self->bench.loop, &self->keyboard) < 0)
+		self->keyboard.fd = -1;
+	clock_format_duration(limit, request->wait_us);
+	TEXT_FORMAT(
+		line,
+		_("Checking the probe on %s. Each step waits up to %s; Enter skips it, and Ctrl-C stops."),
+		rig_node(self->rig), limit);
+	print(self, stderr, NULL, line);
+}
+
+static void run_steps(struct guide *self, const struct request *request)
+{
+	struct loop *loop = self->bench.loop;
+
+	if (request->demo)
+		start_demo(self, request);
+	else
+		start_real(self, request);
+	bringup_start(&self->bringup, request->wait_us, request->demo, now_us(self));
+	open_step(self, STEP_BANNER);
+	self->tick = (struct loop_timer){ .fire = tick, .context = self };
+	loop_after(loop, &self->tick, TICK_US);
+	loop_on_signal(loop, handle_signal, self);
+	loop_run(loop);
+	if (self->keyboard.fd >= 0)
+		loop_remove(loop, &self->keyboard);
+}
+
+static void write_summary(const struct guide *self)
+{
+	static const char *const labels[] = {
+		[STEP_PASSED] = N_("Passed"),
+		[STEP_FAILED] = N_("Failed"),
+		[STEP_SKIPPED] = N_("Not checked"),
+	};
+	struct layout layout = output_layout(stdout);
+
+	layout_heading(&layout, self->bringup.simulated ? _("Summary (simulated)") : _("Summary"));
+	for (enum bringup_verdict verdict = STEP_PASSED; verdict <= STEP_SKIPPED; verdict++) {
+		char keys[256] = "";
+
+		for (enum bringup_step step = 0; step < STEP_COUNT; step++) {
+			if (self->bringup.results[step].verdict == verdict)
+				text_append(keys, sizeof keys, "%s%s", keys[0] ? ", " : "",
+				            bringup_key(step));
+		}
+		layout_field(&layout, _(labels[verdict]), keys);
+	}
+}
+
+int command_bringup(struct call *call)
+{
+	struct guide self = { .json = OPTION_GIVEN(call->options, JSON), .keyboard.fd = -1 };
+	const struct rig_listener listener = { .event = hear_probe, .context = &self };
+	int status = bench_open(&self.bench, call->request->demo ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME,
+	                        &call->error);
+
+	if (status < 0)
+		return status;
+	status = setup_rig(call, &self.bench, &listener, &self.rig);
+	if (status == 0) {
+		status = console_new(self.bench.loop, &self.console, &call->error);
+		if (status == 0) {
+			run_steps(&self, call->request);
+			console_free(self.console);
+		}
+		rig_close(self.rig);
+	}
+	feed_close(self.demo_mouse);
+	bench_close(&self.bench);
+	if (status < 0)
+		return status;
+	if (self.json)
+		doctor_write_json(self.findings, STEP_COUNT);
+	else
+		write_summary(&self);
+	return EXIT_RESULT;
+}
