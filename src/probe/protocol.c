@@ -66,6 +66,12 @@ bool protocol_take_byte(struct line_reader *reader, uint8_t byte)
 	return length > 0;
 }
 
+bool protocol_cut_line(struct line_reader *reader)
+{
+	reader->spoilt = true;
+	return protocol_take_byte(reader, '\n');
+}
+
 /* These return the text after the field, or NULL. */
 
 static const char *take_hex(const char *text, size_t digits, uint64_t *value)

@@ -53,4 +53,8 @@ struct line_reader {
 
 /* Returns true when `text` holds a line. An endless one is given once, cut, and parses as unknown. */
 bool protocol_take_byte(struct line_reader *reader, uint8_t byte);
+
+/* Ends a line whose rest never came. Returns true if there was one; it parses as unknown. */
+bool protocol_cut_line(struct line_reader *reader);
+
 struct message protocol_parse(const struct line_reader *reader);

@@ -13,7 +13,8 @@
 #define PREPARATIONS_MAX 3
 #define CALIBRATION_US (8 * US_PER_S)
 #define REPLY_US (500 * US_PER_MS)
-#define FIRST_SYNC_US (3 * US_PER_S)
+#define START_US (3 * US_PER_S)
+#define HALF_LINE_US (250 * US_PER_MS)
 #define FIRST_EXCHANGES 64
 #define LIGHT_POLL_US US_PER_S
 #define LIGHT_MAX 1023
@@ -104,10 +105,10 @@ static void calibrate(struct session *session, int64_t now_us)
 	session->wants_calibration = false;
 	if (session->use_stamps && has(session, 2, 0)) {
 		session_send(session, "U", true);
-		prepare(session, PREPARATION_ASKING_STAMPS, now_us + FIRST_SYNC_US);
+		prepare(session, PREPARATION_ASKING_STAMPS, now_us + START_US);
 	} else {
 		session_send(session, "C", true);
-		prepare(session, PREPARATION_CALIBRATING, now_us + CALIBRATION_US);
+		prepare(session, PREPARATION_ASKING_CALIBRATION, now_us + START_US);
 	}
 }
 
@@ -159,15 +160,20 @@ static bool is_at(const struct session *session, enum preparation preparation)
 
 static void take_preparing(struct session *session, const struct message *message, int64_t now_us)
 {
+	bool asked = is_at(session, PREPARATION_ASKING_CALIBRATION);
 	bool calibrating = is_at(session, PREPARATION_CALIBRATING);
 
-	if (message->kind == MESSAGE_AWAIT || (message->kind == MESSAGE_CALIBRATING && calibrating)) {
+	if (message->kind == MESSAGE_AWAIT || (message->kind == MESSAGE_CALIBRATING && asked)) {
 		session_send(session, "R", true);
 		session_touch_abandon(session, MISS_TIMEOUT);
 		if (!calibrating)
 			prepare(session, PREPARATION_CALIBRATING, now_us + CALIBRATION_US);
 	} else if (message->kind == MESSAGE_PING && calibrating) {
 		session_send(session, "P", false);
+	} else if (message->kind == MESSAGE_PING && session->status.state == SESSION_GREETING) {
+		/* Echoes end another program's calibration soonest. Its result is not used. */
+		session->status.firmware = 0;
+		prepare(session, PREPARATION_CALIBRATING, now_us + CALIBRATION_US);
 	} else if (message->kind == MESSAGE_CALIBRATED && calibrating) {
 		become_ready(session, CALIBRATION_ECHO, message->number, now_us);
 	} else if (message->kind == MESSAGE_CALIBRATION_FAILED && calibrating) {
@@ -178,6 +184,18 @@ static void take_preparing(struct session *session, const struct message *messag
 		session->asked_us = 0;
 		session->preparation = PREPARATION_SYNCING;
 		session_clock_burst(session, FIRST_EXCHANGES, now_us);
+	}
+}
+
+/* Until it is turned down, a touch makes the probe swallow commands, perhaps also those just sent. */
+static void take_early_touch(struct session *session, int64_t now_us)
+{
+	if (is_at(session, PREPARATION_CALIBRATING))
+		return;
+	session_send(session, "X", true);
+	if (session->status.state == SESSION_PREPARING && !is_at(session, PREPARATION_SYNCING)) {
+		session->stamped = false;
+		prepare(session, PREPARATION_SETTLING, now_us + SETTLING_US);
 	}
 }
 
@@ -232,6 +250,8 @@ static void take(struct session *session, const struct message *message, int64_t
 	case MESSAGE_SKIP:
 		if (session->status.state >= SESSION_READY)
 			session_touch_message(session, message, now_us);
+		else if (message->kind == MESSAGE_TRIG || message->kind == MESSAGE_STAMPED_TRIG)
+			take_early_touch(session, now_us);
 		break;
 	case MESSAGE_CALIBRATING:
 	case MESSAGE_AWAIT:
@@ -261,6 +281,10 @@ static void take(struct session *session, const struct message *message, int64_t
 
 void session_receive(struct session *session, const uint8_t *bytes, size_t size, int64_t now_us)
 {
+	if (now_us - session->heard_us > HALF_LINE_US && protocol_cut_line(&session->reader))
+		log_line(session, LOG_RECEIVED, session->reader.text);
+	if (size > 0)
+		session->heard_us = now_us;
 	for (size_t i = 0; i < size && session->status.state != SESSION_SILENT; i++) {
 		if (!protocol_take_byte(&session->reader, bytes[i]))
 			continue;

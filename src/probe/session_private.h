@@ -11,6 +11,7 @@
 /* Within SESSION_PREPARING. */
 enum preparation {
 	PREPARATION_SETTLING, /* more boot lines may follow a banner */
+	PREPARATION_ASKING_CALIBRATION,
 	PREPARATION_CALIBRATING,
 	PREPARATION_ASKING_STAMPS,
 	PREPARATION_SYNCING,
@@ -31,6 +32,7 @@ struct session {
 	struct session_hooks hooks;
 	struct session_status status;
 	struct line_reader reader;
+	int64_t heard_us; /* the last bytes */
 	bool use_stamps, stamped;
 	bool measuring, previewing;
 	int64_t deadline_us; /* of the present state */

@@ -15,6 +15,8 @@
 #define TRIG_DELAY_MAX_US (5 * US_PER_MS)
 /* Beyond this, the click may well belong to a second touch that the busy probe did not report. */
 #define PLAUSIBLE_MAX_MS 250
+/* The probe waits no longer, so a greater figure is garbled. */
+#define POSSIBLE_MAX_MS 3000
 #define BURST_EXCHANGES 32
 
 static bool counts(const struct session *session)
@@ -122,8 +124,8 @@ static void take_answer(struct session *session, const struct message *message)
 
 	if (session->status.state != SESSION_PENDING)
 		return;
-	/* Something other than our H stopped its clock. */
-	if (session->step != TOUCH_AWAITING_ANSWER) {
+	/* Something other than our H stopped its clock, or the figure cannot be. */
+	if (session->step != TOUCH_AWAITING_ANSWER || fabs(message->ms) > POSSIBLE_MAX_MS) {
 		session_touch_abandon(session, MISS_TIMEOUT);
 		return;
 	}

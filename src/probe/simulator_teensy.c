@@ -9,7 +9,7 @@
 
 #include "base/macros.h"
 #include "base/units.h"
-#include "probe/session.h"
+#include "probe/version.h"
 
 /* Deliberately shares no constant or parser with the host's side, so that a mistake in one shows in tests. */
 enum {

@@ -2,8 +2,9 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
-#include "probe/session.h"
+#include "base/units.h"
 #include "probe/simulator.h"
+#include "probe/version.h"
 #include "support/unit.h"
 
 #define MS US_PER_MS
