@@ -48,7 +48,7 @@ static const struct command commands[] = {
 	{ "doctor", "", command_doctor, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET) |
 	  OPTION_BIT(PROBE) | OPTIONS_PROBE | OPTION_BIT(DEMO) | OPTION_BIT(SEED) | OPTION_BIT(WAIT),
 	  N_("check this machine, and say what to mend") },
-	{ "flash", "[IMAGE]", command_flash, 0, 1, OPTION_BIT(PORT),
+	{ "flash", "[IMAGE]", command_flash, 0, 1, OPTION_BIT(PORT) | OPTION_BIT(WAIT),
 	  N_("load our firmware onto the probe") },
 };
 /* clang-format on */

@@ -22,10 +22,12 @@ static int check_replay(struct call *call, const char *path)
 int command_screen(struct call *call)
 {
 	const char *no_color = getenv("NO_COLOR");
-	struct tui_options options = { .replay = call->options->replay,
-		                       .ascii = OPTION_GIVEN(call->options, ASCII),
-		                       .color = !OPTION_GIVEN(call->options, NO_COLOR) &&
-		                                !(no_color && *no_color) };
+	struct tui_options options = {
+		.replay = call->options->replay,
+		.latency = OPTION_GIVEN(call->options, SAMPLES) || OPTION_GIVEN(call->options, MODE),
+		.ascii = OPTION_GIVEN(call->options, ASCII),
+		.color = !OPTION_GIVEN(call->options, NO_COLOR) && !(no_color && *no_color)
+	};
 	struct unarchived unarchived = { 0 };
 
 	if (options.replay && check_replay(call, options.replay) < 0)

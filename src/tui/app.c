@@ -19,6 +19,10 @@ static void draw_frame(void *context)
 {
 	struct app *app = context;
 
+	if (clicker_is_timing(app)) {
+		loop_after(app->bench.loop, &app->frame_timer, KEY_FRAME_US);
+		return;
+	}
 	app->frame_due = false;
 	app->last_frame_us = loop_now_us(app->bench.loop);
 	tester_update(app);
@@ -71,7 +75,7 @@ void app_notify(struct app *app, enum role role, const char *format, ...)
 
 bool app_is_busy(const struct app *app)
 {
-	return tester_is_busy(app) || app->power.run;
+	return tester_is_busy(app) || clicker_is_busy(app) || app->power.run;
 }
 
 void app_run_ended(struct app *app)
@@ -80,13 +84,19 @@ void app_run_ended(struct app *app)
 		loop_quit(app->bench.loop);
 }
 
-void app_quit(struct app *app)
+void app_stop_run(struct app *app)
 {
-	app->quitting = true;
 	if (tester_is_busy(app))
 		tester_stop(app);
 	if (app->power.run)
 		power_run_stop(app->power.run);
+	clicker_stop(app);
+}
+
+void app_quit(struct app *app)
+{
+	app->quitting = true;
+	app_stop_run(app);
 	app_run_ended(app);
 }
 
@@ -123,6 +133,14 @@ static void measure_terminal(struct app *app)
 	schedule_frame(app, KEY_FRAME_US);
 }
 
+static void lend_mouse(struct app *app, bool lend)
+{
+	if (app->tester.run)
+		run_lend_mouse(app->tester.run, lend);
+	if (app->clicker.run)
+		latency_run_lend_mouse(app->clicker.run, lend);
+}
+
 static void handle_signal(void *context, int signal)
 {
 	struct app *app = context;
@@ -134,11 +152,11 @@ static void handle_signal(void *context, int signal)
 			power_run_stop(app->power.run);
 			break;
 		}
-		tester_lend_mouse(app, true);
+		lend_mouse(app, true);
 		painter_ask(app->painter, PAINTER_SUSPEND);
 		break;
 	case SIGCONT:
-		tester_lend_mouse(app, false);
+		lend_mouse(app, false);
 		painter_ask(app->painter, PAINTER_REDRAW);
 		measure_terminal(app);
 		break;
@@ -162,6 +180,7 @@ static int run_screen(struct app *app, const struct tui_options *options, struct
 	if (status == 0) {
 		loop_on_signal(app->bench.loop, handle_signal, app);
 		measure_terminal(app);
+		prober_begin(app);
 		station_begin(app);
 		history_reload(app);
 		loop_run(app->bench.loop);
@@ -184,6 +203,8 @@ static void init(struct app *app, const struct request *request, const struct tu
 	app->frame_timer = (struct loop_timer){ .fire = draw_frame, .context = app };
 	app->notice.expiry = (struct loop_timer){ .fire = expire_notice, .context = app };
 	app->view = &dashboard_view;
+	if (options->latency)
+		dashboard_focus(app, PANE_LATENCY);
 }
 
 int tui_run(const struct request *request, const struct tui_options *options, struct unarchived *unarchived,
@@ -201,6 +222,8 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 	if (status == 0) {
 		status = run_screen(app, options, error);
 		tester_clear(app);
+		clicker_clear(app);
+		prober_close(app);
 		station_close(app);
 		bench_close(&app->bench);
 	}

@@ -1,6 +1,7 @@
 /* The tester's state, all of it on the loop's thread, and what its views have in common. */
 #pragma once
 
+#include "tui/clicker.h"
 #include "tui/dashboard.h"
 #include "tui/form.h"
 #include "tui/history.h"
@@ -9,6 +10,7 @@
 #include "tui/painter.h"
 #include "tui/picker.h"
 #include "tui/power_view.h"
+#include "tui/prober.h"
 #include "tui/results.h"
 #include "tui/station.h"
 #include "tui/tester.h"
@@ -35,6 +37,9 @@ struct app {
 	struct notice notice;
 	struct station station;
 	struct tester tester;
+	struct prober prober;
+	struct clicker clicker;
+	int log_age, log_rows; /* how far the protocol log is scrolled back, and its height */
 	struct power_screen power;
 	struct results results;
 	struct history history;
@@ -61,3 +66,6 @@ bool app_is_busy(const struct app *app);
 
 /* Every kind of run calls this when it is done. */
 void app_run_ended(struct app *app);
+
+/* Ends and saves whichever is under way. */
+void app_stop_run(struct app *app);

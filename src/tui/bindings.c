@@ -4,7 +4,7 @@
 #include "tui/keys.h"
 
 #define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER)
-#define EVERYWHERE (LISTS | SCOPE_FORM)
+#define EVERYWHERE (LISTS | SCOPE_FORM | SCOPE_TEST_MODE)
 
 /* clang-format off */
 static const struct binding bindings[] = {
@@ -13,15 +13,19 @@ static const struct binding bindings[] = {
 	{ SCOPE_PANES, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
 	{ SCOPE_PANES, { K_F(6), 'u' }, ACTION_POWER, N_("Power"), N_("USB power management: audit, watch, wake tests") },
-	{ SCOPE_PANES, { ' ' }, ACTION_START_STOP, N_("Start"), N_("start a run, or stop and save it") },
+	{ SCOPE_PANES | SCOPE_TEST_MODE, { ' ' }, ACTION_START_STOP, N_("Start"), N_("start a run, or stop and save it") },
 	{ SCOPE_PANES, { K_TAB, K_RIGHT }, ACTION_NEXT, N_("Pane"), N_("next pane") },
 	{ SCOPE_PANES, { K_BACK_TAB, K_LEFT }, ACTION_PREVIOUS, NULL, N_("previous pane") },
 	{ SCOPE_PANES, { K_ENTER }, ACTION_ACCEPT, N_("Zoom"), N_("zoom the pane; in History, open the run") },
+	{ SCOPE_PANES, { 'x' }, ACTION_TEST_MODE, N_("Test mode"), N_("the full-screen latency test mode, as BTN1 does") },
+	{ SCOPE_PANES, { 'v' }, ACTION_PROTOCOL_LOG, N_("Log"), N_("the probe's protocol log") },
+	{ SCOPE_PANES, { 'C' }, ACTION_CALIBRATE, NULL, N_("calibrate the probe again") },
+	{ SCOPE_TEST_MODE, { K_ESCAPE, 'x', 'q' }, ACTION_BACK, NULL, N_("leave the test mode") },
 	{ SCOPE_PANES, { 'z' }, ACTION_ZOOM, NULL, N_("zoom any pane, or go back to four") },
 	{ SCOPE_PANES, { 'l' }, ACTION_SCALE, NULL, N_("logarithmic or linear counts in the histogram") },
 	{ SCOPE_PANES, { '+', '=' }, ACTION_NARROWER, NULL, N_("a narrower range of intervals") },
 	{ SCOPE_PANES, { '-' }, ACTION_WIDER, NULL, N_("a wider range of intervals") },
-	{ SCOPE_PANES, { 'c' }, ACTION_CLEAR, NULL, N_("start the live view afresh; saved runs stay") },
+	{ SCOPE_PANES, { 'c' }, ACTION_CLEAR, NULL, N_("start the live view or a latency run afresh, as BTN2 does") },
 	{ SCOPE_PANES | SCOPE_POWER, { 'i' }, ACTION_LAST_RESULT, NULL, N_("the last run's result in full") },
 	{ SCOPE_PANES, { 'm' }, ACTION_DEMO, NULL, N_("use the simulated demo mouse") },
 	{ SCOPE_POWER, { ' ' }, ACTION_START_STOP, N_("Watch"), N_("start a watch, or stop and save it") },
@@ -40,6 +44,7 @@ static const struct binding bindings[] = {
 	{ SCOPE_FORM, { K_BACKSPACE }, ACTION_ERASE_BEFORE, NULL, N_("erase to the left") },
 	{ SCOPE_FORM, { K_DELETE }, ACTION_ERASE_HERE, NULL, N_("erase under the cursor") },
 	{ SCOPE_FORM, { K_CTRL_U }, ACTION_ERASE_ALL, N_("Erase"), N_("erase the field") },
+	{ SCOPE_FORM, { K_CTRL_R }, ACTION_MEASURE, N_("Measure the rate"), N_("fill in expected_hz from 2 s of motion, in the next run's form") },
 	{ SCOPE_FORM, { K_ESCAPE }, ACTION_BACK, N_("Cancel"), N_("close without saving") },
 	{ LISTS, { K_UP, 'k' }, ACTION_UP, NULL, N_("up") },
 	{ LISTS, { K_DOWN, 'j' }, ACTION_DOWN, NULL, N_("down") },

@@ -46,6 +46,12 @@ static int draw_recording(const struct app *app, struct area row)
 /* Returns the last free column left of it. */
 static int draw_state(const struct app *app, struct area row)
 {
+	char text[WORDING_SHORT_SIZE];
+
+	if (clicker_is_busy(app)) {
+		TEXT_FORMAT(text, "%s %zu / %zu", _("REC"), clicker_samples(app)->count, app->clicker.wanted);
+		return draw_badge(row, row.width, ROLE_RECORDING, text);
+	}
 	if (app->power.run)
 		return draw_badge(row, row.width, ROLE_RECORDING,
 		                  app->power.mode == POWER_WATCH ? _("WATCH") : _("TEST"));
@@ -90,6 +96,14 @@ static void draw_mouse(const struct station *station, struct area row)
 	json_decref(device);
 }
 
+static int draw_probe(const struct rig *rig, struct area row, int end_x)
+{
+	char version[FIRMWARE_TEXT_SIZE], text[WORDING_SHORT_SIZE];
+
+	TEXT_FORMAT(text, _("probe v%s"), firmware_text(version, rig_status(rig)->firmware));
+	return area_text_right(row, end_x, 0, ROLE_LABEL, text) - 1;
+}
+
 static void draw_header(const struct app *app, struct area row)
 {
 	const struct feed *feed = app->station.feed;
@@ -98,6 +112,8 @@ static void draw_header(const struct app *app, struct area row)
 
 	if (feed && feed->device.simulated)
 		end = draw_badge(row, end, ROLE_SIMULATED, _("SIMULATED"));
+	if (app->prober.rig && rig_status(app->prober.rig)->firmware)
+		end = draw_probe(app->prober.rig, row, end);
 	if (feed)
 		draw_mouse(&app->station, area_part(row, start, 0, end - start, 1));
 	else
@@ -121,7 +137,9 @@ static const char *bar_label(const struct app *app, const struct binding *bindin
 
 	const char *label = app->view->label ? app->view->label(app, binding->action) : NULL;
 
-	return label ? label : _(binding->label);
+	if (!label)
+		return _(binding->label);
+	return *label ? label : NULL;
 }
 
 static int bar_item_width(const struct app *app, const struct binding *binding)
@@ -156,6 +174,10 @@ void chrome_draw(struct app *app, struct area screen)
 {
 	if (screen.width < WIDTH_MIN || screen.height < HEIGHT_MIN) {
 		area_centered(screen, ROLE_WARNING, _("The terminal is too small. Measuring goes on."));
+		return;
+	}
+	if (app->view->fills_screen) {
+		app->view->draw(app, screen);
 		return;
 	}
 	draw_bar(app, area_take_bottom(&screen, 1));

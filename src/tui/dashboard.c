@@ -1,11 +1,13 @@
 #include "tui/dashboard.h"
 
 #include "base/i18n.h"
+#include "base/text.h"
 #include "tui/app.h"
 #include "tui/forms.h"
 #include "tui/help.h"
 
 #define WIDTH_FOR_FOUR 72
+#define WIDTH_FOR_WHOLE_BAR 88
 #define HEIGHT_FOR_FOUR 16
 #define RANGE_STEP_MIN (-1)
 #define RANGE_STEP_MAX 8
@@ -66,14 +68,21 @@ static void draw(struct app *app, struct area area)
 	}
 }
 
+void dashboard_focus(struct app *app, enum pane pane)
+{
+	app->dashboard.focus = pane;
+	if (pane != PANE_HISTORY)
+		app->dashboard.tests_latency = pane == PANE_LATENCY;
+}
+
 static void start_or_stop(struct app *app)
 {
 	const struct feed *feed = app->station.feed;
 
-	if (tester_is_busy(app))
-		tester_stop(app);
-	else if (app->power.run)
-		power_run_stop(app->power.run);
+	if (app_is_busy(app))
+		app_stop_run(app);
+	else if (app->dashboard.tests_latency)
+		clicker_start(app);
 	else if (feed && feed->recording)
 		station_replay_again(app);
 	else if (feed && !feed->ended)
@@ -96,8 +105,8 @@ static void act_between_runs(struct app *app, enum action action)
 		profile_form_open(app);
 	else if (action == ACTION_DEMO)
 		station_use_demo(app);
-	else
-		tester_clear(app);
+	else if (action == ACTION_CALIBRATE && app->prober.rig)
+		rig_calibrate(app->prober.rig);
 }
 
 static void act_on_panes(struct app *app, enum action action)
@@ -107,8 +116,8 @@ static void act_on_panes(struct app *app, enum action action)
 	switch (action) {
 	case ACTION_NEXT:
 	case ACTION_PREVIOUS:
-		dashboard->focus =
-			(dashboard->focus + (action == ACTION_NEXT ? 1 : PANE_COUNT - 1)) % PANE_COUNT;
+		dashboard_focus(app, (dashboard->focus + (action == ACTION_NEXT ? 1 : PANE_COUNT - 1)) %
+		                             PANE_COUNT);
 		break;
 	case ACTION_ACCEPT:
 	case ACTION_ZOOM:
@@ -150,8 +159,18 @@ static void act(struct app *app, enum action action)
 	case ACTION_TEST:
 	case ACTION_PROFILE:
 	case ACTION_DEMO:
-	case ACTION_CLEAR:
+	case ACTION_CALIBRATE:
 		act_between_runs(app, action);
+		break;
+	case ACTION_CLEAR:
+		tester_clear(app);
+		clicker_clear(app);
+		break;
+	case ACTION_TEST_MODE:
+		test_mode_toggle(app);
+		break;
+	case ACTION_PROTOCOL_LOG:
+		protocol_log_open(app);
 		break;
 	case ACTION_LAST_RESULT:
 		results_show_last(app);
@@ -167,8 +186,27 @@ static void act(struct app *app, enum action action)
 	}
 }
 
+static enum role advise(struct app *app, char *out, size_t size)
+{
+	if (app->power.run) {
+		text_copy(out, size,
+		          _("USB power is being watched. F6 shows it, and Space stops and saves it"));
+		return ROLE_TEXT;
+	}
+	if (clicker_is_busy(app) || (app->dashboard.tests_latency && !tester_is_busy(app)))
+		return clicker_advise(app, out, size);
+	return tester_advise(app, out, size);
+}
+
 static const char *label(const struct app *app, enum action action)
 {
+	/* The bar has room for the keys of one test. */
+	if (action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG)
+		return app->dashboard.tests_latency ? NULL : "";
+	if (action == ACTION_PROFILE && app->width < WIDTH_FOR_WHOLE_BAR)
+		return "";
+	if (action == ACTION_POWER || action == ACTION_PROFILE)
+		return app->dashboard.tests_latency ? "" : NULL;
 	if (action == ACTION_START_STOP && app_is_busy(app))
 		return _("Stop");
 	if (action == ACTION_ACCEPT && app->dashboard.focus == PANE_HISTORY && app->history.total > 0)
@@ -177,5 +215,5 @@ static const char *label(const struct app *app, enum action action)
 }
 
 const struct view dashboard_view = {
-	.scope = SCOPE_PANES, .draw = draw, .act = act, .advise = tester_advise, .label = label
+	.scope = SCOPE_PANES, .draw = draw, .act = act, .advise = advise, .label = label
 };

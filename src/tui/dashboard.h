@@ -14,11 +14,15 @@ enum pane {
 struct dashboard {
 	enum pane focus;
 	bool zoomed;
-	bool linear;    /* the histogram's counts */
-	int range_step; /* doublings of the histogram's range */
+	bool tests_latency; /* Space starts that, and not a rate test */
+	bool linear;        /* the histogram's counts */
+	int range_step;     /* doublings of the histogram's range */
 };
 
 extern const struct view dashboard_view;
+
+/* A pane other than History also chooses the test that Space starts. */
+void dashboard_focus(struct app *app, enum pane pane);
 
 /* Each draws its own frame. */
 void pane_intervals_draw(struct app *app, struct area area, bool focused);

@@ -69,7 +69,7 @@ static void draw(struct app *app, struct area area)
 		draw_field(form, area_part(inside, 0, y, inside.width, 1), form->top + y, label_width);
 }
 
-static void select_field(struct form *form, int index)
+void form_select(struct form *form, int index)
 {
 	form->selected = (index + form->count) % form->count;
 	form->cursor = strlen(form->fields[form->selected].value);
@@ -145,10 +145,12 @@ static void act(struct app *app, enum action action)
 	if (action == ACTION_ACCEPT) {
 		form->submitting = true;
 		form->submit(app);
+	} else if (action == ACTION_MEASURE && form->measure) {
+		form->measure(app);
 	} else if (action == ACTION_BACK) {
 		cancel(app, asked);
 	} else if (action == ACTION_UP || action == ACTION_DOWN) {
-		select_field(form, form->selected + (action == ACTION_DOWN ? 1 : -1));
+		form_select(form, form->selected + (action == ACTION_DOWN ? 1 : -1));
 	} else if (!form->fields[form->selected].choices) {
 		edit_text(form, action);
 	} else if (action == ACTION_LEFT || action == ACTION_RIGHT) {
@@ -178,12 +180,18 @@ static enum role advise(struct app *app, char *out, size_t size)
 	return ROLE_TEXT;
 }
 
+static const char *label(const struct app *app, enum action action)
+{
+	return action == ACTION_MEASURE && !app->form.measure ? "" : NULL;
+}
+
 void form_open(struct app *app, const char *title, void (*submit)(struct app *app))
 {
 	static const struct view view = {
-		.scope = SCOPE_FORM, .draw = draw, .act = act, .type = type, .advise = advise
+		.scope = SCOPE_FORM, .draw = draw, .act = act, .type = type, .advise = advise, .label = label
 	};
 
+	loop_cancel(app->bench.loop, &app->form.timer);
 	memset(&app->form, 0, sizeof app->form);
 	app->form.title = title;
 	app->form.submit = submit;
@@ -198,7 +206,7 @@ struct field *form_add_text(struct form *form, const char *label, const char *va
 
 	*field = (struct field){ .label = label, .help = help };
 	TEXT_COPY(field->value, value);
-	select_field(form, 0);
+	form_select(form, 0);
 	return field;
 }
 
@@ -215,11 +223,12 @@ void form_refuse(struct app *app, int field, const struct error *error)
 {
 	app->form.submitting = false;
 	app->form.complaint = *error;
-	select_field(&app->form, field);
+	form_select(&app->form, field);
 	app_refresh(app);
 }
 
 void form_close(struct app *app)
 {
+	loop_cancel(app->bench.loop, &app->form.timer);
 	app_show(app, &dashboard_view);
 }

@@ -1,6 +1,7 @@
 /* A view of labelled fields to fill in. Typing never stops the loop. */
 #pragma once
 
+#include "bench/loop.h"
 #include "store/profile.h"
 #include "tui/view.h"
 
@@ -18,6 +19,9 @@ struct form {
 	const char *title;
 	/* Closes the form with form_close(), or keeps it open with form_refuse(). It may do so later. */
 	void (*submit)(struct app *app);
+	void (*measure)(struct app *app); /* may be NULL */
+	struct loop_timer timer;          /* for that; closing the form cancels it */
+	int64_t measuring_since_us, moving_since_us;
 	struct field fields[FORM_FIELDS_MAX];
 	int count, selected, top;
 	size_t cursor; /* a byte offset in the selected value */
@@ -32,6 +36,8 @@ void form_open(struct app *app, const char *title, void (*submit)(struct app *ap
 struct field *form_add_text(struct form *form, const char *label, const char *value, const char *help);
 void form_add_choice(struct form *form, const char *label, const char *const *choices, int choice,
                      const char *help);
+
+void form_select(struct form *form, int index);
 
 /* Shows the error, with the cursor in the field that it is about. */
 void form_refuse(struct app *app, int field, const struct error *error);

@@ -40,10 +40,20 @@ static void write_help(struct layout *layout, const struct page *page)
 		_("One bar for each half second. A slow hand lowers a bar, since a mouse with nothing to say "
 	          "sends nothing. An x marks a window in which the reader lost reports, and a z one in which "
 	          "USB suspended the mouse."));
+	layout_field(
+		layout, _("Latency"),
+		_("Each click in turn, in ms, and their histogram beside them. A ring is an outlier, and ! a "
+	          "click that came before the touch. With this pane chosen, Space starts a latency run."));
 	layout_field(layout, _("History"), _("The saved runs, newest first. SIM marks a simulated one."));
-	layout_heading(layout, _("The figures"));
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-		layout_field(layout, _(metric_info(metric)->label), _(metric_info(metric)->help));
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const struct metric_info *info = metric_info(metric);
+
+		if (info->section == SECTION_KERNEL)
+			continue;
+		if (metric == 0 || metric_info(metric - 1)->section != info->section)
+			layout_heading(layout, _(section_info(info->section)->label));
+		layout_field(layout, _(info->label), _(info->help));
+	}
 }
 
 void help_open(struct app *app)

@@ -39,6 +39,7 @@ static const struct special {
 	{ K_ESCAPE, "Esc" },
 	{ K_BACKSPACE, "Backspace" },
 	{ K_CTRL_L, "Ctrl-L" },
+	{ K_CTRL_R, "Ctrl-R" },
 	{ K_CTRL_U, "Ctrl-U" },
 	{ ' ', "Space" },
 };

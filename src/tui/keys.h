@@ -11,6 +11,7 @@ enum key {
 	K_TAB = '\t',
 	K_CTRL_L = 0x0c,
 	K_ENTER = '\r',
+	K_CTRL_R = 0x12,
 	K_CTRL_U = 0x15,
 	K_ESCAPE = 0x1b,
 	K_BACKSPACE = 0x7f,

@@ -34,15 +34,27 @@ struct scan {
 	int status;
 };
 
+static void resolve_profile(struct app *app, const struct device *device, struct profile *profile)
+{
+	const struct station *station = &app->station;
+	struct error error;
+
+	if (request_profile(&app->request, station->config, device, profile, &error) < 0)
+		app_notify(app, ROLE_ALERT, "%s", error.cause);
+	if (device && !discover_same_mouse(device, &station->overridden_mouse))
+		return;
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++) {
+		if (station->overridden[key])
+			TEXT_COPY(profile->values[key], station->overrides.values[key]);
+	}
+}
+
 static void choose_profile(struct app *app)
 {
 	struct station *station = &app->station;
-	bool has_mouse = station->feed && !station->feed->recording;
-	struct error error;
 
-	if (request_profile(&app->request, station->config, has_mouse ? &station->feed->device : NULL,
-	                    &station->profile, &error) < 0)
-		app_notify(app, ROLE_ALERT, "%s", error.cause);
+	resolve_profile(app, station->feed && !station->feed->recording ? &station->feed->device : NULL,
+	                &station->profile);
 }
 
 static void set_feed(struct app *app, struct feed *feed)
@@ -53,6 +65,7 @@ static void set_feed(struct app *app, struct feed *feed)
 	tester_clear(app);
 	if (feed)
 		tester_attach(app);
+	prober_follow_mouse(app);
 	app_refresh(app);
 }
 
@@ -60,12 +73,11 @@ void station_use_demo(struct app *app)
 {
 	struct profile profile;
 	struct device device;
-	struct error ignored;
 
 	if (!app->station.feed || !app->station.feed->device.simulated)
 		app->request.profile = app->station.asked_profile;
 	demo_describe(&(struct demo_setup){ .rate_hz = DEMO_RATE_HZ }, &device);
-	request_profile(&app->request, app->station.config, &device, &profile, &ignored);
+	resolve_profile(app, &device, &profile);
 
 	struct demo_setup setup = request_demo(&app->request, &profile);
 
@@ -91,8 +103,28 @@ void station_use_profile(struct app *app, struct config *config, const char *nam
 	}
 	if (station->asked_profile)
 		station->asked_profile = station->edited_profile;
+	memset(station->overridden, 0, sizeof station->overridden);
 	set_config(app, config);
 	if (station->feed && station->feed->device.simulated)
+		station_use_demo(app);
+}
+
+void station_override(struct app *app, const struct profile *edited)
+{
+	struct station *station = &app->station;
+	bool same_rate = strcmp(edited->values[PROFILE_EXPECTED_HZ],
+	                        station->profile.values[PROFILE_EXPECTED_HZ]) == 0;
+
+	if (station->feed && !discover_same_mouse(&station->feed->device, &station->overridden_mouse)) {
+		memset(station->overridden, 0, sizeof station->overridden);
+		station->overridden_mouse = station->feed->device;
+	}
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++)
+		station->overridden[key] |= strcmp(edited->values[key], station->profile.values[key]) != 0;
+	station->overrides = *edited;
+	choose_profile(app);
+	/* The demo mouse takes the rate that it is said to have. */
+	if (!same_rate && station->feed && station->feed->device.simulated)
 		station_use_demo(app);
 }
 
@@ -251,7 +283,7 @@ static void rescan(void *context)
 	if (feed && feed->evdev)
 		feed_drain(station->feed);
 	if (station->scanning || station->opening ||
-	    (feed && feed->evdev && feed->ended && tester_is_busy(app))) {
+	    (feed && feed->evdev && feed->ended && (tester_is_busy(app) || clicker_is_busy(app)))) {
 		station_rescan(app);
 		return;
 	}

@@ -14,6 +14,10 @@ struct station {
 	struct profile profile;    /* in force for the feed */
 	const char *asked_profile; /* with --profile */
 	char edited_profile[PROFILE_NAME_SIZE];
+	/* What the next-run form says in place of the profile, and of which mouse: */
+	struct profile overrides;
+	bool overridden[PROFILE_KEY_COUNT];
+	struct device overridden_mouse;
 	struct mice mice;
 	struct device wanted; /* the mouse we had or tried, if it has a node */
 	const char *replay;
@@ -42,3 +46,6 @@ void station_rescan(struct app *app);
 /* Takes over `config`, and keeps to its profile `name` for as long as `device` is the mouse in use. */
 void station_use_profile(struct app *app, struct config *config, const char *name,
                          const struct device *device);
+
+/* Keeps the values in which `edited` differs from the profile in force, through a replug too. */
+void station_override(struct app *app, const struct profile *edited);

@@ -1,60 +1,154 @@
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/app.h"
 #include "tui/forms.h"
 
+#define MEASURE_US (2 * US_PER_S)
+#define MEASURE_PATIENCE_US (10 * US_PER_S)
+#define MEASURE_POLL_US (100 * US_PER_MS)
+
+/* What a run notes about the mouse; the first is the rate. */
+static const enum profile_key noted_keys[] = { PROFILE_EXPECTED_HZ, PROFILE_DPI,      PROFILE_CONNECTION,
+	                                       PROFILE_FIRMWARE,    PROFILE_DEBOUNCE, PROFILE_NOTES };
+
 enum {
+	FIELD_TEST,
 	FIELD_DURATION,
 	FIELD_NAME,
-	FIELD_GRAB,
+	FIELD_SAMPLES,
+	FIELD_NOTED,
+	FIELD_GRAB = FIELD_NOTED + ARRAY_LEN(noted_keys),
 	FIELD_CSTATES,
 	FIELD_SAVE,
+	FIELD_ASK,
 };
+
+/* Returns the first field that is wrong, or -1. */
+static int read_fields(struct field *fields, struct request *request, struct profile *profile,
+                       struct error *error)
+{
+	const char *duration = text_trim(fields[FIELD_DURATION].value),
+		   *samples = text_trim(fields[FIELD_SAMPLES].value);
+
+	if (*duration && (!clock_parse_duration(duration, &request->duration_us) ||
+	                  request->duration_us > REPORT_SPAN_MAX_US)) {
+		error_describe(error, _("'%s' is not a time above zero and up to 7d"), duration);
+		error_remedy(error, _("Write it like 10s, 2m or 8h, or leave it empty."));
+		return FIELD_DURATION;
+	}
+	if (!text_to_int64(samples, &request->samples) || request->samples < 1 ||
+	    request->samples > REQUEST_SAMPLES_MAX) {
+		error_describe(error, _("'%s' is not a whole number from 1 to %d"), samples,
+		               REQUEST_SAMPLES_MAX);
+		return FIELD_SAMPLES;
+	}
+	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++) {
+		if (profile_set(profile, noted_keys[i], fields[FIELD_NOTED + i].value, error) < 0)
+			return FIELD_NOTED + (int)i;
+	}
+	request->grab = (enum grab_policy)fields[FIELD_GRAB].choice;
+	request->hold_cstates = fields[FIELD_CSTATES].choice;
+	request->save = fields[FIELD_SAVE].choice;
+	return -1;
+}
 
 static void submit(struct app *app)
 {
 	struct field *fields = app->form.fields;
-	const char *duration = text_trim(fields[FIELD_DURATION].value);
-	int64_t duration_us = app->request.duration_us;
+	struct request request = app->request;
+	struct profile profile = app->station.profile;
 	struct error error;
+	int wrong = read_fields(fields, &request, &profile, &error);
 
-	if (*duration &&
-	    (!clock_parse_duration(duration, &duration_us) || duration_us > REPORT_SPAN_MAX_US)) {
-		error_describe(&error, _("'%s' is not a time above zero and up to 7d"), duration);
-		error_remedy(&error, _("Write it like 10s, 2m or 8h, or leave it empty."));
-		form_refuse(app, FIELD_DURATION, &error);
+	if (wrong >= 0) {
+		form_refuse(app, wrong, &error);
 		return;
 	}
-	app->tester.until_stopped = !*duration;
-	app->request.duration_us = duration_us;
+	app->request = request;
+	app->tester.until_stopped = !*text_trim(fields[FIELD_DURATION].value);
+	app->clicker.clears_unasked = !fields[FIELD_ASK].choice;
 	TEXT_COPY(app->run_name, text_trim(fields[FIELD_NAME].value));
-	app->request.grab = (enum grab_policy)fields[FIELD_GRAB].choice;
-	app->request.hold_cstates = fields[FIELD_CSTATES].choice;
-	app->request.save = fields[FIELD_SAVE].choice;
+	if (fields[FIELD_TEST].choice != app->dashboard.tests_latency)
+		dashboard_focus(app, fields[FIELD_TEST].choice ? PANE_LATENCY : PANE_INTERVALS);
+	station_override(app, &profile);
 	form_close(app);
+}
+
+static void check_measurement(void *context)
+{
+	struct app *app = context;
+	struct form *form = &app->form;
+	const struct tester *tester = &app->tester;
+	int64_t now_us = loop_now_us(app->bench.loop);
+
+	tester_update(app);
+
+	double sustained_hz = result_value(&tester->result, METRIC_SUSTAINED_HZ);
+	double nominal_hz = result_value(&tester->result, METRIC_NOMINAL_HZ);
+
+	if (!tester->shown)
+		form->moving_since_us = now_us;
+	if (now_us - form->moving_since_us < MEASURE_US &&
+	    now_us - form->measuring_since_us < MEASURE_PATIENCE_US) {
+		loop_after(app->bench.loop, &form->timer, MEASURE_POLL_US);
+	} else if (isnan(sustained_hz)) {
+		app_notify(app, ROLE_WARNING,
+		           _("Too little fast motion to tell. Move faster, and press Ctrl-R again"));
+	} else {
+		TEXT_FORMAT(form->fields[FIELD_NOTED].value, "%.0f",
+		            isnan(nominal_hz) ? sustained_hz : nominal_hz);
+		form_select(form, FIELD_NOTED);
+		form->edited = true;
+		app_notify(app, ROLE_GOOD, _("Measured %.0f Hz"), sustained_hz);
+	}
+}
+
+static void measure(struct app *app)
+{
+	struct form *form = &app->form;
+
+	tester_clear(app);
+	form->measuring_since_us = form->moving_since_us = loop_now_us(app->bench.loop);
+	form->timer.fire = check_measurement;
+	form->timer.context = app;
+	loop_after(app->bench.loop, &form->timer, MEASURE_POLL_US);
+	app_notify(app, ROLE_TITLE, _("Measuring the rate: move the mouse in fast circles for 2 s"));
 }
 
 void test_form_open(struct app *app)
 {
+	static const char *const tests[] = { N_("report rate"), N_("click latency"), NULL };
 	static const char *const grabs[] = { [GRAB_MICE] = N_("yes, unless it has keys"),
 		                             [GRAB_ALWAYS] = N_("always"),
 		                             [GRAB_NEVER] = N_("never"),
 		                             NULL };
 	static const char *const no_yes[] = { N_("no"), N_("yes"), NULL };
 	struct form *form = &app->form;
-	char duration[CLOCK_TEXT_SIZE] = "";
+	char duration[CLOCK_TEXT_SIZE] = "", samples[24];
 
 	if (!app->tester.until_stopped)
 		TEXT_FORMAT(duration, "%.10gs", us_to_s(app->request.duration_us));
+	TEXT_FORMAT(samples, "%lld", (long long)app->request.samples);
 	form_open(app, _("The next run"), submit);
-	form_add_text(form, _("Duration"), duration, _("From the first report: 10s, 2m, 8h"));
+	form->measure = measure;
+	form_add_choice(form, _("Test"), tests, app->dashboard.tests_latency,
+	                _("What Space starts. Left and Right change it"));
+	form_add_text(form, _("Duration"), duration, _("Of a rate test, from the first report: 10s, 2m, 8h"));
 	TEXT_COPY(form->fields[FIELD_DURATION].placeholder, _("until Space stops it"));
 	form_add_text(form, _("Name"), app->run_name, _("Shown in History in place of the mouse's name"));
+	form_add_text(form, _("Samples"), samples, _("How many clicks a latency test takes"));
+	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++)
+		form_add_text(form, profile_key_name(noted_keys[i]),
+		              app->station.profile.values[noted_keys[i]], _(profile_key_help(noted_keys[i])));
+	TEXT_COPY(form->fields[FIELD_NOTED].placeholder, _("Ctrl-R measures it"));
 	form_add_choice(form, _("Grab the mouse"), grabs, (int)app->request.grab,
-	                _("A grab keeps the pointer still during the run. Left and Right change it"));
+	                _("A grab keeps the pointer still during the run"));
 	form_add_choice(form, _("Hold C-states"), no_yes, app->request.hold_cstates,
 	                _("Keeps the CPU out of deep sleep, which delays timestamps. Needs root"));
-	form_add_choice(form, _("Save"), no_yes, app->request.save,
-	                _("Whether the run goes to the archive. Left and Right change it"));
+	form_add_choice(form, _("Save"), no_yes, app->request.save, _("Whether the run goes to the archive"));
+	form_add_choice(form, _("Ask before clearing"), no_yes, !app->clicker.clears_unasked,
+	                _("Whether c or BTN2 needs a second press to clear a latency run"));
 }

@@ -54,6 +54,7 @@ static void deliver(void *context, const struct report *reports, size_t count)
 	int64_t now_us = loop_now_us(app->bench.loop);
 	bool has_motion = false;
 
+	clicker_reports(app, reports, count);
 	for (size_t i = 0; i < count && !has_motion; i++)
 		has_motion = report_has_motion(&reports[i]);
 	if (tester_is_busy(app))
@@ -111,12 +112,6 @@ void tester_stop(struct app *app)
 	run_stop(app->tester.run);
 }
 
-void tester_lend_mouse(struct app *app, bool lend)
-{
-	if (app->tester.run)
-		run_lend_mouse(app->tester.run, lend);
-}
-
 bool tester_is_changing(const struct app *app)
 {
 	return app->tester.moving || (app->tester.run && run_state(app->tester.run) == RUN_MEASURING);
@@ -168,8 +163,6 @@ static const char *advise_idle(const struct app *app)
 {
 	const struct tester *tester = &app->tester;
 
-	if (app->power.run)
-		return _("USB power is being watched. F6 shows it, and Space stops and saves it");
 	if (!app->station.feed)
 		return _("No mouse. F3 chooses one, and m starts the simulated demo");
 	if (app->station.feed->recording)

@@ -25,7 +25,6 @@ void tester_attach(struct app *app);
 void tester_start(struct app *app);
 void tester_stop(struct app *app);
 void tester_clear(struct app *app);
-void tester_lend_mouse(struct app *app, bool lend);
 
 /* A run is in progress or being saved. */
 bool tester_is_busy(const struct app *app);

@@ -6,6 +6,7 @@
 struct tui_options {
 	const char *replay; /* a recording to play, or NULL */
 	bool ascii, color;
+	bool latency; /* is the test to begin with */
 };
 
 /* The runs that could not be put in the archive. The caller releases the items and their documents. */

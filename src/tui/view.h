@@ -8,6 +8,7 @@ struct app;
 
 struct view {
 	enum scope scope;
+	bool fills_screen; /* with no header, status line or bar */
 	void (*draw)(struct app *app, struct area area);
 	void (*act)(struct app *app, enum action action);
 	/* The rest may be NULL. */
@@ -15,7 +16,7 @@ struct view {
 	void (*type)(struct app *app, uint32_t character);
 	/* For the status line, when there is no notice. Returns its role. */
 	enum role (*advise)(struct app *app, char *out, size_t size);
-	/* A label for the bar other than the key table's, or NULL. */
+	/* A label for the bar other than the key table's, or NULL; "" leaves the key out. */
 	const char *(*label)(const struct app *app, enum action action);
 };
 

@@ -1,0 +1,177 @@
+#include "tui/clicker.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/app.h"
+
+#define LIVE_SAMPLES_MAX 500
+#define HOLD_RESULT_US (5 * US_PER_S)
+#define CONFIRM_US (5 * US_PER_S)
+/* No click that we would believe comes later than this. */
+#define TIMING_US (250 * US_PER_MS)
+
+static int64_t now_us(const struct app *app)
+{
+	return loop_now_us(app->bench.loop);
+}
+
+bool clicker_is_busy(const struct app *app)
+{
+	return app->clicker.run && latency_run_state(app->clicker.run) != RUN_DONE;
+}
+
+bool clicker_is_timing(const struct app *app)
+{
+	return app->clicker.touch_us && now_us(app) - app->clicker.touch_us < TIMING_US;
+}
+
+const struct latency *clicker_samples(const struct app *app)
+{
+	return app->clicker.run ? latency_run_samples(app->clicker.run) : &app->clicker.live;
+}
+
+void clicker_clear(struct app *app)
+{
+	struct clicker *clicker = &app->clicker;
+	bool confirmed = clicker->clear_asked_us && now_us(app) - clicker->clear_asked_us < CONFIRM_US;
+
+	clicker->clear_asked_us = 0;
+	if (!clicker_is_busy(app)) {
+		latency_run_free(clicker->run);
+		clicker->run = NULL;
+		latency_release(&clicker->live);
+	} else if (confirmed || clicker->clears_unasked) {
+		latency_run_clear(clicker->run);
+		app_notify(app, ROLE_TEXT, _("The run counts from zero again"));
+	} else {
+		clicker->clear_asked_us = now_us(app);
+		app_notify(app, ROLE_WARNING, _("Press c or BTN2 again to leave out the samples so far"));
+	}
+}
+
+static void preview(struct app *app, const struct latency_sample *sample)
+{
+	struct clicker *clicker = &app->clicker;
+
+	if (clicker->run && (now_us(app) - clicker->done_us < HOLD_RESULT_US || app->view == &test_mode_view))
+		return;
+	if (clicker->run || clicker->live.count == LIVE_SAMPLES_MAX)
+		clicker_clear(app);
+	latency_add(&clicker->live, sample);
+}
+
+/* From a timer, since acting on a button calls back into the session that told of it. */
+static void press_button(void *context)
+{
+	struct app *app = context;
+
+	if (app->clicker.button == 1 && (app->view == &dashboard_view || app->view == &test_mode_view))
+		test_mode_toggle(app);
+	else if (app->clicker.button == 2 && app->view != &test_mode_view)
+		clicker_clear(app);
+	app_refresh(app);
+}
+
+void clicker_event(void *context, const struct session_event *event)
+{
+	struct app *app = context;
+	struct clicker *clicker = &app->clicker;
+	enum session_state state = rig_status(app->prober.rig)->state;
+	bool busy = clicker_is_busy(app);
+
+	if (state != SESSION_PENDING || !clicker->touch_us)
+		clicker->touch_us = state == SESSION_PENDING ? now_us(app) : 0;
+	if (busy)
+		latency_run_event(clicker->run, event);
+	if (event->kind == SESSION_SAMPLE && !busy)
+		preview(app, &event->sample);
+	if (event->kind == SESSION_SAMPLE && event->sample.flag == LATENCY_CLICK_BEFORE_TOUCH)
+		app_notify(app, ROLE_WARNING,
+		           _("The click came before the touch: align the tip. The sample is flagged"));
+	if (event->kind == SESSION_MISS && busy)
+		app_notify(app, ROLE_WARNING, _("No sample: %s"), _(latency_miss_term(event->miss)->label));
+	if (event->kind == SESSION_BUTTON) {
+		clicker->button = event->button;
+		clicker->button_timer.fire = press_button;
+		clicker->button_timer.context = app;
+		loop_after(app->bench.loop, &clicker->button_timer, 0);
+	}
+	if (state == SESSION_SILENT)
+		prober_review(app);
+	app_refresh(app);
+}
+
+void clicker_reports(struct app *app, const struct report *reports, size_t count)
+{
+	if (app->prober.rig && !app->station.feed->recording)
+		rig_mouse(app->prober.rig, reports, count);
+	if (clicker_is_busy(app))
+		latency_run_reports(app->clicker.run, reports, count);
+}
+
+static void run_done(void *context)
+{
+	struct app *app = context;
+	struct clicker *clicker = &app->clicker;
+
+	clicker->done_us = now_us(app);
+	if (app->station.feed->device.simulated)
+		feed_demo_rest(app->station.feed, false);
+	if (latency_run_samples(clicker->run)->count >= clicker->wanted)
+		painter_ask(app->painter, PAINTER_BELL);
+	results_take(app, latency_run_outcome(clicker->run));
+	app_run_ended(app);
+}
+
+bool clicker_start(struct app *app)
+{
+	struct feed *feed = app->station.feed;
+	struct run_setup setup = request_run(&app->request, &app->station.profile);
+
+	if (app_is_busy(app))
+		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
+	else if (!feed || feed->ended || feed->recording)
+		app_notify(app, ROLE_WARNING,
+		           _("A run needs a mouse. F3 chooses one, and m starts the demo"));
+	else if (!app->prober.rig)
+		app_notify(app, ROLE_WARNING,
+		           _("A latency run needs the probe. Plug it in, or press m for the demo"));
+	else
+		setup.done = run_done;
+	if (!setup.done)
+		return false;
+	setup.context = app;
+	setup.duration_us = setup.wait_us = 0;
+	clicker_clear(app);
+	tester_clear(app);
+	if (feed->device.simulated)
+		feed_demo_rest(feed, true);
+	app->clicker.wanted = (size_t)app->request.samples;
+	app->clicker.run = latency_run_start(feed, app->prober.rig, &setup, app->clicker.wanted);
+	return true;
+}
+
+void clicker_stop(struct app *app)
+{
+	if (clicker_is_busy(app))
+		latency_run_stop(app->clicker.run);
+}
+
+enum role clicker_advise(struct app *app, char *out, size_t size)
+{
+	const struct rig *rig = app->prober.rig;
+	const struct recorder_state *trouble =
+		clicker_is_busy(app) ? latency_run_trouble(app->clicker.run) : NULL;
+	const char *advice = _("Space starts a latency run, x the test mode; F4 sets it up");
+
+	if (trouble)
+		advice = outcome_trouble_phrase(trouble);
+	else if (!rig)
+		advice = _("Click latency needs the probe. Tab goes back to the rate test");
+	else if (rig_status(rig)->state < SESSION_READY)
+		advice = _("Getting the probe ready: hands off");
+	else if (clicker_is_busy(app))
+		advice = _("Press the tip onto the tape until the button clicks, and lift it. Space stops");
+	text_copy(out, size, advice);
+	return trouble ? ROLE_WARNING : ROLE_TEXT;
+}

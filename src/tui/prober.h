@@ -1,0 +1,26 @@
+/* The probe on the screen: finding it, and getting it back after an unplug. The demo mouse gets a simulated
+ * one. */
+#pragma once
+
+#include "bench/rig.h"
+#include "input/hotplug.h"
+
+struct app;
+
+struct prober {
+	struct rig *rig; /* NULL while there is none, and `problem` then says why */
+	bool simulated, opening, look_due;
+	struct error problem;
+	struct hotplug *hotplug;
+	struct loop_source hotplug_source;
+	struct loop_timer timer;
+};
+
+void prober_begin(struct app *app);
+void prober_close(struct app *app);
+
+/* Call when the station's feed has changed, before the loop's next turn. */
+void prober_follow_mouse(struct app *app);
+
+/* Soon lets go of a probe that is lost, and opens one if there is none. */
+void prober_review(struct app *app);
