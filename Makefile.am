@@ -25,11 +25,11 @@ libmousebench_a_SOURCES = \
 	src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/run.c \
 	src/bench/run.h src/bench/survey.c src/bench/survey.h src/bench/watch.c src/bench/watch.h \
 	src/bench/worker.c src/bench/worker.h \
-	src/cli/analyze.c src/cli/commands.h src/cli/console.c src/cli/console.h src/cli/doctor.c \
-	src/cli/doctor.h src/cli/flash.c src/cli/flash.h src/cli/latency.c src/cli/list.c \
-	src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/power.c \
-	src/cli/profile.c src/cli/rate.c src/cli/runs.c src/cli/screen.c src/cli/setup.c src/cli/setup.h \
-	src/cli/show.c \
+	src/cli/analyze.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h src/cli/console.c \
+	src/cli/console.h src/cli/doctor.c src/cli/doctor.h src/cli/flash.c src/cli/flash.h \
+	src/cli/latency.c src/cli/list.c src/cli/options.c src/cli/options.h src/cli/output.c \
+	src/cli/output.h src/cli/power.c src/cli/profile.c src/cli/rate.c src/cli/runs.c src/cli/screen.c \
+	src/cli/setup.c src/cli/setup.h src/cli/show.c \
 	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
 	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
 	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
@@ -71,13 +71,14 @@ libmousebench_a_SOURCES = \
 	src/store/search.c src/store/search.h \
 	src/tui/app.c src/tui/app.h src/tui/bindings.c src/tui/bindings.h src/tui/canvas.c \
 	src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chrome.c src/tui/chrome.h \
-	src/tui/dashboard.c src/tui/dashboard.h src/tui/form.c src/tui/form.h src/tui/forms.h \
-	src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h src/tui/keyboard.c \
-	src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c \
-	src/tui/painter.h src/tui/pane_history.c src/tui/pane_intervals.c src/tui/pane_latency.c \
-	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/power_panes.c \
-	src/tui/power_view.c src/tui/power_view.h src/tui/profile_form.c src/tui/results.c \
-	src/tui/results.h src/tui/station.c src/tui/station.h src/tui/test_form.c src/tui/tester.c \
+	src/tui/clicker.c src/tui/clicker.h src/tui/dashboard.c src/tui/dashboard.h src/tui/form.c \
+	src/tui/form.h src/tui/forms.h src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h \
+	src/tui/keyboard.c src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h \
+	src/tui/painter.c src/tui/painter.h src/tui/pane_history.c src/tui/pane_intervals.c \
+	src/tui/pane_latency.c src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h \
+	src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h src/tui/prober.c src/tui/prober.h \
+	src/tui/profile_form.c src/tui/protocol_log.c src/tui/results.c src/tui/results.h \
+	src/tui/station.c src/tui/station.h src/tui/test_form.c src/tui/test_mode.c src/tui/tester.c \
 	src/tui/tester.h src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h
 
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
@@ -89,14 +90,15 @@ topics = \
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
-	tests/cli/test_analyze.py tests/cli/test_doctor.py tests/cli/test_power_audit.py \
+	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_doctor.py \
+	tests/cli/test_flash.py tests/cli/test_latency.py tests/cli/test_power_audit.py \
 	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py \
 	tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/guest/init tests/guest/test_doctor.py tests/guest/test_harness.py \
 	tests/guest/test_power_audit.py tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
-	tests/screen/test_tester.py \
+	tests/screen/test_latency.py tests/screen/test_tester.py \
 	tests/support/guest.py tests/support/guest_image.py tests/support/paths.py \
 	tests/support/program.py tests/support/recordings.py tests/support/result.py \
 	tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py \
@@ -116,14 +118,16 @@ tests_guest_terminal_LDADD = $(mousebench_LDADD)
 if HAVE_CMOCKA
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
-	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h \
+	tests/support/probe_rig.c tests/support/probe_rig.h tests/support/stream.c tests/support/stream.h \
+	tests/support/unit.c tests/support/unit.h \
 	tests/unit/archive_fixture.h
 unit_tests = \
 	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_checkup \
 	tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs \
 	tests/unit/test_config_save tests/unit/test_expect tests/unit/test_formats tests/unit/test_ini \
-	tests/unit/test_input tests/unit/test_keys tests/unit/test_profile tests/unit/test_rate \
-	tests/unit/test_rate_property tests/unit/test_recorder tests/unit/test_simulator \
+	tests/unit/test_input tests/unit/test_keys tests/unit/test_latency tests/unit/test_profile \
+	tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder \
+	tests/unit/test_session tests/unit/test_session_faults tests/unit/test_simulator \
 	tests/unit/test_watch
 check_PROGRAMS += $(unit_tests)
 endif

@@ -115,7 +115,7 @@ def test_a_loader_that_fails_is_no_success(loader, statement, words):
 
 def test_it_gives_up_on_a_teensy_that_never_comes(loader):
     loader.then(HANG)
-    assert "gave up" in loader.flash("a.hex", status=1).stderr
+    assert "gave up" in loader.flash("a.hex", "--wait", "2s", status=1).stderr
     assert not loader.is_running()
 
 

@@ -18,6 +18,8 @@ from support.paths import TESTS
     (["analyze"], "needs FILE"),
     (["analyze", "x", "--save"], "--save does not apply"),
     (["profile", "set", "x"], "usage"),
+    (["latency", "--samples", "0"], "from 1 to"),
+    (["latency", "--demo", "--demo-firmware", "1.7"], "1.0 to 1.5"),
     (["power", "--watch", "--wake-test"], "either"),
     (["power", "--watch", "--root", "/"], "copied tree"),
     (["--replay", "-"], "not a pipe"),
@@ -53,4 +55,5 @@ def test_the_manual_covers_every_command_and_option(mousebench):
 
 def test_the_metrics_page_covers_every_key(mousebench):
     page = (TESTS.parent / "doc/metrics.md").read_text()
-    assert [key for key in mousebench.json("rate", "--demo", "-t", "1s")["rate"] if f"`{key}`" not in page] == []
+    keys = [key for test in ("rate", "latency") for key in mousebench.json(test, "--demo", "-t", "1s")[test]]
+    assert [key for key in keys if f"`{key}`" not in page] == []

@@ -67,7 +67,7 @@ def test_with_no_mouse_it_says_why_and_offers_the_demo(screen):
 def test_the_test_form_sets_up_a_timed_run(screen, mousebench):
     tester = screen("--demo")
     tester.wait_for(ALIVE)
-    tester.keys("F4", "C-u", "x", "Enter")
+    tester.keys("F4", "Tab", "C-u", "x", "Enter")
     tester.wait_for("'x' is not a time")
     tester.keys("BSpace", "1", "s", "Tab")
     tester.type("Büro マウス")

@@ -1,0 +1,57 @@
+import contextlib
+import signal
+import sqlite3
+
+import pytest
+
+from support.waiting import wait_until
+
+
+def test_fifty_simulated_samples(mousebench):
+    result = mousebench.json("latency", "--demo", "--samples", 50)
+    latency = result["latency"]
+    assert (result["demo"], result["kind"], result["status"], latency["mode"]) == (True, "latency", "ok", "probe_to_pc")
+    assert latency["n"] == latency["kernel"]["n"] == len(latency["samples"]) == 50
+    assert all(0 < sample["error_bound_ms"] < 0.2 and sample["kernel_ms"] < sample["ms"] for sample in latency["samples"])
+    # The demo mouse takes 0.9 ms and then waits for its poll, and its probe runs 23 ppm fast.
+    assert latency["kernel"]["median_ms"] == pytest.approx(0.9 + 0.125 / 2, abs=0.06)
+    assert latency["probe"]["drift_ppm"] == pytest.approx(23, abs=10)
+    assert mousebench.json("show", 1) == result
+    assert "SIMULATED" in mousebench("show", 1).stdout and "n=50" in mousebench("runs").stdout
+
+
+def test_a_slower_poll_adds_half_its_period(mousebench):
+    result = mousebench.json("latency", "--demo", "--samples", 400, "--set", "expected_hz=125", "--no-save")
+    assert result["latency"]["kernel"]["median_ms"] == pytest.approx(0.9 + 4, abs=0.6)
+
+
+@pytest.mark.parametrize("version", ["1.0", "1.1", "1.2", "1.3", "1.4", "1.5"])
+def test_old_firmware_has_no_bound_and_its_drops_are_kept(mousebench, version):
+    result = mousebench.json("latency", "--demo", "--demo-firmware", version, "--samples", 20)
+    latency, probe = result["latency"], result["latency"]["probe"]
+    assert (latency["n"], probe["firmware"], probe["calibration"]) == (20, version, "single_byte_echo")
+    assert "kernel" not in latency and "2.0" in result["unavailable"]["latency.error_bound_max_ms"]
+    assert (probe["light_start"] is None, probe["light_end"] is None) == (version == "1.0",) * 2
+    assert [sample["flag"] for sample in latency["samples"]] == [
+        "out_of_range" if version >= "1.3" and sample["ms"] < 2 else None for sample in latency["samples"]]
+
+
+def test_the_log_and_a_check(mousebench):
+    assert "> H\n" in mousebench("latency", "--demo", "--demo-firmware", "1.5", "--log", "--no-save").stderr
+    line = mousebench("latency", "--demo", "--check", "--expect", "latency.kernel.median_ms<=0.1", status=2).stdout
+    assert line.startswith("MOUSEBENCH CRITICAL") and not mousebench.archive.exists()
+
+
+def test_a_killed_run_keeps_its_samples(mousebench):
+    process = mousebench.start("latency", "--demo", "--samples", 10000)
+
+    def stored():
+        with contextlib.suppress(sqlite3.Error), contextlib.closing(
+                sqlite3.connect(f"file:{mousebench.archive}?mode=ro", uri=True)) as database:
+            return database.execute("SELECT count(*) FROM events WHERE event LIKE '%kernel_ms%'").fetchone()[0]
+
+    seen = wait_until(stored, "a stored sample")
+    process.signal(signal.SIGKILL)
+    process.wait(status=-signal.SIGKILL)
+    result = mousebench.json("show", 1)
+    assert result["status"] == "interrupted" and result["latency"]["n"] >= seen

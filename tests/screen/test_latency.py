@@ -1,0 +1,53 @@
+import re
+
+import pytest
+
+
+def test_two_runs_at_two_rates_without_a_restart(screen, mousebench):
+    mousebench.write(mousebench.config, "[device Desk]\nid = 0000:0000\ndpi = 800\n")
+    tester = screen("--demo", "--demo-rate", "1000")
+    tester.wait_for(re.compile(r"probe v2\.0.*n \d+  median.*kernel", re.DOTALL))
+    tester.keys("F4", "Right", "Tab", "Tab", "Tab", "C-u", "5", "C-r")
+    tester.wait_for(re.compile(r"expected_hz +1000 .*dpi +800.*Measured", re.DOTALL))
+    tester.keys("Enter", "Space")
+    tester.wait_for("Saved as run 1")
+    tester.keys("F4", *["Tab"] * 4, "C-u", "5", "0", "0", *["Tab"] * 5, "h", "u", "b", "Enter", "Space")
+    tester.wait_for("Saved as run 2")
+    runs = [mousebench.json("show", number) for number in (1, 2)]
+    assert [(run["latency"]["n"], run["settings"]["expected_hz"], run["settings"]["dpi"]) for run in runs] == [
+        (5, 1000, 800), (5, 500, 800)]
+    assert runs[1]["settings"]["notes"] == "hub" and "expected_hz" not in mousebench.config.read_text()
+
+
+def test_measuring_with_no_motion_says_to_move_faster(screen):
+    tester = screen("-d", "/dev/null")
+    tester.wait_for("not a mouse")
+    tester.keys("x")
+    tester.wait_for("A run needs a mouse")
+    tester.keys("F4", "C-r")
+    tester.wait_for("Move faster")
+
+
+@pytest.mark.parametrize("version", ["1.5", "2.0"])
+def test_the_test_mode_speaks_in_words_and_colours(screen, version):
+    tester = screen("--demo", "--demo-firmware", version, "--samples", "25")
+    tester.wait_for("ARMED")
+    tester.keys("x")
+    for word, background in (("C L I C K", 42), ("W A I T", 41), ("D O N E", 44)):
+        tester.wait_for(lambda _: word in (text := tester.text(colours=True)) and f"[{background}m" in text)
+    tester.wait_for("Saved as run 1")
+    tester.keys("Escape", "v")
+    tester.wait_for("< TESTMODE:OFF")
+
+
+def test_clearing_a_run_takes_two_presses(screen, mousebench):
+    tester = screen("--demo", "--samples", "500")
+    tester.wait_for("ARMED")
+    tester.keys("Space")
+    tester.wait_for(re.compile(r"REC \d\d /"))
+    tester.keys("c")
+    assert re.search(r"REC \d\d /", tester.wait_for("again to leave out"))
+    tester.keys("c")
+    tester.wait_for(re.compile(r"REC [1-9] /"))
+    tester.keys("q")
+    assert tester.wait_exit() == 0 and mousebench.json("show", 1)["status"] != "interrupted"
