@@ -17,6 +17,22 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AS_IF([test "$have_cmocka" = no], [AC_MSG_NOTICE([cmocka is missing: leaving out the unit tests])])
 
+AC_ARG_VAR([AVR_CC], [C compiler for the probe's firmware])
+AC_CHECK_PROGS([AVR_CC], [avr-gcc], [false])
+AC_CHECK_PROGS([AVR_OBJCOPY], [avr-objcopy], [false])
+AC_MSG_CHECKING([whether the probe's firmware can be built])
+have_avr_gcc=no
+AS_IF([test "$AVR_OBJCOPY" != false &&
+	echo '#include <avr/io.h>' | $AVR_CC -mmcu=atmega32u4 -fsyntax-only -x c - 2>&AS_MESSAGE_LOG_FD],
+	[have_avr_gcc=yes])
+AC_MSG_RESULT([$have_avr_gcc])
+AM_CONDITIONAL([HAVE_AVR_GCC], [test "$have_avr_gcc" = yes])
+AS_IF([test "$have_avr_gcc" = no],
+	[AC_MSG_NOTICE([avr-gcc or avr-libc is missing: leaving out the probe's firmware and its tests])])
+PKG_CHECK_MODULES([SIMAVR], [simavr libelf], [have_simavr=yes], [have_simavr=no])
+AM_CONDITIONAL([HAVE_FIRMWARE_TESTS], [test "$have_avr_gcc $have_simavr $have_cmocka" = "yes yes yes"])
+AS_IF([test "$have_simavr" = no], [AC_MSG_NOTICE([simavr or libelf is missing: leaving out the firmware's tests])])
+
 WARNINGS="-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wformat=2 -Wvla -Wundef -Wwrite-strings -Wno-missing-field-initializers"
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])

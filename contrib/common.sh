@@ -76,9 +76,10 @@ need() {
 	apt_install "${missing[@]}"
 }
 
+# What configure looks for: the libraries, and the firmware's compiler with its own.
 present_libraries() {
 	local sign
-	grep -oE 'library:[a-z0-9_.+-]+' "$top/contrib/packages" | while read -r sign; do
+	awk '$1 == "firmware" || $3 ~ /^library:/ { print $3 }' "$top/contrib/packages" | while read -r sign; do
 		! is_present "$sign" || echo "$sign"
 	done
 }

@@ -1,0 +1,48 @@
+#include "board.h"
+
+#include <avr/interrupt.h>
+#include <avr/io.h>
+#include <avr/power.h>
+#include <avr/wdt.h>
+#include <util/delay.h>
+
+void board_init(void)
+{
+	/* The watchdog cannot be stopped while its reset flag stands. */
+	MCUSR = 0;
+	wdt_disable();
+	/* The fuses start the processor at 2 MHz. */
+	clock_prescale_set(clock_div_1);
+	DDRD |= _BV(PD6);
+}
+
+void board_set_led(bool lit)
+{
+	if (lit)
+		PORTD |= _BV(PD6);
+	else
+		PORTD &= (uint8_t)~_BV(PD6);
+}
+
+/* HalfKay is entered by a jump, and expects the chip as a reset leaves it. */
+void board_enter_loader(void)
+{
+	cli();
+	/* The host finishes its request, and then has time to see us leave. */
+	_delay_ms(5);
+	UDCON = _BV(DETACH);
+	USBCON = _BV(FRZCLK);
+	_delay_ms(15);
+	EIMSK = 0;
+	EICRA = 0;
+	TCCR0B = 0;
+	TCCR0A = 0;
+	TCCR1B = 0;
+	ADCSRA = 0;
+	TWCR = 0;
+	DDRD = 0;
+	PORTB = 0;
+	PORTD = 0;
+	__asm__ volatile("jmp 0x7e00");
+	__builtin_unreachable();
+}
