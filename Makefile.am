@@ -135,3 +135,5 @@ endif
 check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
 	@BUILDDIR='$(abs_builddir)' TOP_SRCDIR='$(abs_srcdir)' UNIT_TESTS='$(unit_tests)' \
 		$(srcdir)/tests/run $(TESTFLAGS)
+
+include firmware/firmware.am
