@@ -23,7 +23,7 @@ AC_CHECK_PROGS([AVR_OBJCOPY], [avr-objcopy], [false])
 AC_MSG_CHECKING([whether the probe's firmware can be built])
 have_avr_gcc=no
 AS_IF([test "$AVR_OBJCOPY" != false &&
-	echo '#include <avr/io.h>' | $AVR_CC -mmcu=atmega32u4 -fsyntax-only -x c - 2>&AS_MESSAGE_LOG_FD],
+	$AVR_CC -mmcu=atmega32u4 -include avr/io.h -fsyntax-only -x c /dev/null 2>&AS_MESSAGE_LOG_FD],
 	[have_avr_gcc=yes])
 AC_MSG_RESULT([$have_avr_gcc])
 AM_CONDITIONAL([HAVE_AVR_GCC], [test "$have_avr_gcc" = yes])
