@@ -16,7 +16,8 @@ from support.paths import BUILD, PROGRAM
 from support.result import Result
 from support.waiting import wait_until
 
-PROGRAMS = (PROGRAM, BUILD / "tests/guest/scripted-mouse", BUILD / "tests/guest/terminal", "tmux", "sqlite3")
+PROGRAMS = (PROGRAM, *(BUILD / "tests/guest" / name for name in ("scripted-mouse", "terminal", "fake-probe")),
+            "tmux", "sqlite3")
 TIMEOUT_S = 120
 BOOT_TIMEOUT_S = 300
 MOUSE_PORT = "1"
