@@ -21,10 +21,10 @@ libmousebench_a_SOURCES = \
 	src/bench/ears.h src/bench/feed.h src/bench/feed_demo.c src/bench/feed_evdev.c \
 	src/bench/feed_replay.c src/bench/journal.c src/bench/journal.h src/bench/latency_run.c \
 	src/bench/latency_run.h src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h \
-	src/bench/outcome.c src/bench/outcome.h src/bench/power_run.c src/bench/power_run.h \
-	src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/run.c \
-	src/bench/run.h src/bench/survey.c src/bench/survey.h src/bench/watch.c src/bench/watch.h \
-	src/bench/worker.c src/bench/worker.h \
+	src/bench/outcome.c src/bench/outcome.h src/bench/plugging.c src/bench/plugging.h \
+	src/bench/power_run.c src/bench/power_run.h src/bench/request.c src/bench/request.h \
+	src/bench/rig.c src/bench/rig.h src/bench/run.c src/bench/run.h src/bench/survey.c \
+	src/bench/survey.h src/bench/watch.c src/bench/watch.h src/bench/worker.c src/bench/worker.h \
 	src/cli/analyze.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h src/cli/console.c \
 	src/cli/console.h src/cli/doctor.c src/cli/doctor.h src/cli/flash.c src/cli/flash.h \
 	src/cli/latency.c src/cli/list.c src/cli/options.c src/cli/options.h src/cli/output.c \
@@ -96,13 +96,14 @@ EXTRA_DIST = \
 	tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/guest/init tests/guest/test_doctor.py tests/guest/test_harness.py \
-	tests/guest/test_power_audit.py tests/guest/test_power_watch.py tests/guest/test_rate.py \
+	tests/guest/test_latency.py tests/guest/test_power_audit.py tests/guest/test_power_watch.py \
+	tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
 	tests/screen/test_latency.py tests/screen/test_tester.py \
-	tests/support/guest.py tests/support/guest_image.py tests/support/paths.py \
-	tests/support/program.py tests/support/recordings.py tests/support/result.py \
-	tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py \
-	tests/support/waiting.py
+	tests/support/guest.py tests/support/guest_image.py tests/support/guest_probe.py \
+	tests/support/paths.py tests/support/program.py tests/support/recordings.py \
+	tests/support/result.py tests/support/sanitizers.py tests/support/screen.py \
+	tests/support/sysfs.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -118,8 +119,9 @@ tests_guest_terminal_LDADD = $(mousebench_LDADD)
 if HAVE_CMOCKA
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
-	tests/support/probe_rig.c tests/support/probe_rig.h tests/support/stream.c tests/support/stream.h \
-	tests/support/unit.c tests/support/unit.h \
+	tests/support/probe_fault.c tests/support/probe_fault.h tests/support/probe_rig.c \
+	tests/support/probe_rig.h tests/support/stream.c tests/support/stream.h tests/support/unit.c \
+	tests/support/unit.h \
 	tests/unit/archive_fixture.h
 unit_tests = \
 	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_checkup \
@@ -127,8 +129,8 @@ unit_tests = \
 	tests/unit/test_config_save tests/unit/test_expect tests/unit/test_formats tests/unit/test_ini \
 	tests/unit/test_input tests/unit/test_keys tests/unit/test_latency tests/unit/test_profile \
 	tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder \
-	tests/unit/test_session tests/unit/test_session_faults tests/unit/test_simulator \
-	tests/unit/test_watch
+	tests/unit/test_session tests/unit/test_session_link tests/unit/test_session_touch \
+	tests/unit/test_simulator tests/unit/test_watch
 check_PROGRAMS += $(unit_tests)
 endif
 

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "bench/about.h"
+#include "bench/plugging.h"
 #include "bench/survey.h"
-#include "input/hotplug.h"
 #include "power/ledger.h"
 #include "power/resets.h"
 #include "power/trace.h"
@@ -17,12 +17,6 @@
 #define TRACED_SAMPLE_US US_PER_S
 /* Lets a new device's drivers bind before we look at it. */
 #define HOTPLUG_SETTLE_US (150 * US_PER_MS)
-
-struct monitor {
-	struct watch *watch;
-	struct hotplug *hotplug;
-	struct loop_source source;
-};
 
 struct watch {
 	struct bench *bench;
@@ -38,7 +32,7 @@ struct watch {
 	struct trace *trace;
 	struct error why_not_traced;
 	struct loop_source trace_source, log_source;
-	struct monitor monitors[2];
+	struct plugging usb_plugging, input_plugging;
 	struct survey survey; /* the worker's while `surveying` */
 	bool surveying, scanning, scan_due, stopping;
 	struct loop_timer tick;
@@ -108,14 +102,11 @@ static void log_ready(void *context, bool hung_up)
 		timeline_reset(watch->timeline, name, now_us(watch));
 }
 
-static void monitor_ready(void *context, bool hung_up)
+static void plugged(void *context)
 {
-	struct monitor *monitor = context;
-	struct watch *watch = monitor->watch;
+	struct watch *watch = context;
 
-	(void)hung_up;
-	hotplug_drain(monitor->hotplug);
-	if (!watch->scan_due)
+	if (watch->tick.deadline_us > now_us(watch) + HOTPLUG_SETTLE_US)
 		loop_after(watch->bench->loop, &watch->tick, HOTPLUG_SETTLE_US);
 	watch->scan_due = true;
 }
@@ -193,7 +184,7 @@ static void looked(struct job *job)
 		take_devices(watch, "connect");
 	timeline_expire(watch->timeline, now_us(watch));
 	ears_update(&watch->ears);
-	if (!watch->scanning && (watch->scan_due || !watch->monitors[0].hotplug)) {
+	if (!watch->scanning && (watch->scan_due || !watch->usb_plugging.hotplug)) {
 		watch->scan_due = false;
 		begin_look(watch, true, looked);
 	}
@@ -218,8 +209,6 @@ static void prepare(struct job *job)
 	struct watch *watch = watch_of(job);
 
 	about_add_host(watch->about);
-	watch->monitors[0].hotplug = hotplug_open("usb");
-	watch->monitors[1].hotplug = hotplug_open("input");
 	trace_open(&watch->trace, &watch->why_not_traced);
 	watch->log_source.fd = resets_open();
 	watch->start_us = clock_monotonic_us();
@@ -234,8 +223,6 @@ static void release_sources(struct job *job)
 	trace_close(watch->trace);
 	if (watch->log_source.fd >= 0)
 		close(watch->log_source.fd);
-	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++)
-		hotplug_close(watch->monitors[i].hotplug);
 }
 
 static void add_sources(struct watch *watch)
@@ -246,14 +233,10 @@ static void add_sources(struct watch *watch)
 		(struct loop_source){ watch->trace ? trace_fd(watch->trace) : -1, trace_ready, watch };
 	loop_add(loop, &watch->trace_source);
 	loop_add(loop, &watch->log_source);
-	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++) {
-		struct monitor *monitor = &watch->monitors[i];
-
-		monitor->watch = watch;
-		monitor->source = (struct loop_source){ monitor->hotplug ? hotplug_fd(monitor->hotplug) : -1,
-			                                monitor_ready, monitor };
-		loop_add(loop, &monitor->source);
-	}
+	plugging_open(&watch->usb_plugging, loop, "usb", plugged, watch);
+	plugging_open(&watch->input_plugging, loop, "input", plugged, watch);
+	/* For a device that came between the first survey and now. */
+	watch->scan_due = true;
 }
 
 static void prepared(struct job *job)
@@ -346,8 +329,8 @@ void watch_stop(struct watch *watch, const struct error *error)
 	loop_cancel(loop, &watch->tick);
 	loop_remove(loop, &watch->trace_source);
 	loop_remove(loop, &watch->log_source);
-	for (size_t i = 0; i < ARRAY_LEN(watch->monitors); i++)
-		loop_remove(loop, &watch->monitors[i].source);
+	plugging_close(&watch->usb_plugging);
+	plugging_close(&watch->input_plugging);
 	/* The last sample comes before the nodes close, since closing one can wake its device. */
 	worker_post(watch->bench->devices, &watch->job, release_sources, sources_released);
 	ears_close(&watch->ears);

@@ -94,8 +94,10 @@ void prober_review(struct app *app)
 	loop_after(app->bench.loop, &app->prober.timer, SETTLE_US);
 }
 
-static void look(struct app *app)
+static void look(void *context)
 {
+	struct app *app = context;
+
 	app->prober.look_due = true;
 	prober_review(app);
 }
@@ -118,30 +120,14 @@ void prober_follow_mouse(struct app *app)
 	}
 }
 
-static void hotplug_ready(void *context, bool hung_up)
-{
-	struct app *app = context;
-
-	(void)hung_up;
-	hotplug_drain(app->prober.hotplug);
-	look(app);
-}
-
 void prober_begin(struct app *app)
 {
-	struct prober *prober = &app->prober;
-
-	prober->hotplug = hotplug_open("tty");
-	if (prober->hotplug) {
-		prober->hotplug_source =
-			(struct loop_source){ hotplug_fd(prober->hotplug), hotplug_ready, app };
-		loop_add(app->bench.loop, &prober->hotplug_source);
-	}
+	plugging_open(&app->prober.plugging, app->bench.loop, "tty", look, app);
 	look(app);
 }
 
 void prober_close(struct app *app)
 {
 	rig_close(app->prober.rig);
-	hotplug_close(app->prober.hotplug);
+	plugging_close(&app->prober.plugging);
 }

@@ -2,8 +2,8 @@
  * one. */
 #pragma once
 
+#include "bench/plugging.h"
 #include "bench/rig.h"
-#include "input/hotplug.h"
 
 struct app;
 
@@ -11,8 +11,7 @@ struct prober {
 	struct rig *rig; /* NULL while there is none, and `problem` then says why */
 	bool simulated, opening, look_due;
 	struct error problem;
-	struct hotplug *hotplug;
-	struct loop_source hotplug_source;
+	struct plugging plugging;
 	struct loop_timer timer;
 };
 

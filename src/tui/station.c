@@ -306,12 +306,8 @@ void station_rescan(struct app *app)
 	loop_after(app->bench.loop, &app->station.rescan_timer, SETTLE_US);
 }
 
-static void hotplug_ready(void *context, bool hung_up)
+static void plugged(void *app)
 {
-	struct app *app = context;
-
-	(void)hung_up;
-	hotplug_drain(app->station.hotplug);
 	station_rescan(app);
 }
 
@@ -334,12 +330,7 @@ void station_begin(struct app *app)
 {
 	struct station *station = &app->station;
 
-	station->hotplug = hotplug_open("input");
-	if (station->hotplug) {
-		station->hotplug_source =
-			(struct loop_source){ hotplug_fd(station->hotplug), hotplug_ready, app };
-		loop_add(app->bench.loop, &station->hotplug_source);
-	}
+	plugging_open(&station->plugging, app->bench.loop, "input", plugged, app);
 	if (station->first_recording)
 		play(app, station->first_recording);
 	else if (app->request.demo)
@@ -351,7 +342,7 @@ void station_begin(struct app *app)
 void station_close(struct app *app)
 {
 	feed_close(app->station.feed);
-	hotplug_close(app->station.hotplug);
+	plugging_close(&app->station.plugging);
 }
 
 void station_release(struct app *app)

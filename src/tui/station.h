@@ -1,9 +1,9 @@
 /* The mouse under test: finding it, opening it, its profile, and getting it back after an unplug. */
 #pragma once
 
+#include "bench/plugging.h"
 #include "bench/request.h"
 #include "input/discover.h"
-#include "input/hotplug.h"
 
 struct app;
 
@@ -22,8 +22,7 @@ struct station {
 	struct device wanted; /* the mouse we had or tried, if it has a node */
 	const char *replay;
 	struct recording *first_recording;
-	struct hotplug *hotplug;
-	struct loop_source hotplug_source;
+	struct plugging plugging;
 	struct loop_timer rescan_timer;
 	bool scanning, scanned, opening;
 };
