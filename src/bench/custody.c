@@ -45,12 +45,11 @@ void custody_release(struct custody *custody)
 	custody->cstates_fd = -1;
 }
 
-void custody_lend_mouse(struct custody *custody, bool lend)
+bool custody_lend_mouse(struct custody *custody, bool lend)
 {
 	struct error ignored;
 
 	if (custody->grabs && lend)
 		evdev_ungrab(custody->feed->evdev);
-	else if (custody->grabs)
-		evdev_grab(custody->feed->evdev, &ignored);
+	return !custody->grabs || lend || evdev_grab(custody->feed->evdev, &ignored) == 0;
 }

@@ -23,5 +23,6 @@ struct custody custody_plan(struct feed *feed, enum grab_policy policy, bool hol
 int custody_take(struct custody *custody, json_t *about, struct error *error);
 void custody_release(struct custody *custody);
 
-/* Gives the mouse back to the desktop while the process is stopped, and takes it again. */
-void custody_lend_mouse(struct custody *custody, bool lend);
+/* Gives the mouse back to the desktop while the process is stopped, and takes it again: false if it cannot.
+ */
+bool custody_lend_mouse(struct custody *custody, bool lend);

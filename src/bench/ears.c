@@ -1,5 +1,6 @@
 #include "bench/ears.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -95,6 +96,18 @@ static void drop(struct ear **link)
 	worker_post(ear->ears->bench->devices, &ear->close_job, close_nodes, nodes_closed);
 }
 
+/* Nodes that are not listened to can die unnoticed, when their driver is bound again. */
+static bool is_sound(const struct ear *ear)
+{
+	for (size_t i = 0; i < ear->device.event_node_count && !ear->opening; i++) {
+		struct pollfd node = { .fd = ear->channels[i].source.fd };
+
+		if (node.fd < 0 || poll(&node, 1, 0) != 0)
+			return false;
+	}
+	return true;
+}
+
 void ears_open(struct ears *ears, const struct usb_node *node)
 {
 	for (struct ear **link = &ears->list; *link; link = &(*link)->next) {
@@ -102,7 +115,8 @@ void ears_open(struct ears *ears, const struct usb_node *node)
 
 		if (strcmp(known->name, node->name) != 0)
 			continue;
-		if (known->devnum == node->devnum && known->event_node_count == node->event_node_count)
+		if (known->devnum == node->devnum && known->event_node_count == node->event_node_count &&
+		    is_sound(*link))
 			return;
 		drop(link);
 		break;

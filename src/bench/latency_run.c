@@ -230,8 +230,8 @@ struct latency_run *latency_run_start(struct feed *feed, struct rig *rig, const 
 
 void latency_run_lend_mouse(struct latency_run *run, bool lend)
 {
-	if (is_listening(run))
-		custody_lend_mouse(&run->custody, lend);
+	if (is_listening(run) && !custody_lend_mouse(&run->custody, lend))
+		latency_run_stop(run);
 }
 
 void latency_run_free(struct latency_run *run)

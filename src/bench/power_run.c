@@ -72,13 +72,21 @@ static void change(struct power_run *run, void (*work)(struct job *), void (*don
 
 static void give_back(struct job *job)
 {
-	policy_return(run_of(job)->policy);
+	policy_return(run_of(job)->policy, &run_of(job)->error);
 }
 
 static void given_back(struct job *job)
 {
-	run_of(job)->step = STEP_STOPPING;
-	watch_stop(run_of(job)->watch, NULL);
+	struct power_run *run = run_of(job);
+
+	run->step = STEP_STOPPING;
+	if (run->error.cause[0]) {
+		json_t *event = test_event(run, "test_failed");
+
+		json_put(event, "cause", json_text(run->error.cause));
+		watch_note(run->watch, event);
+	}
+	watch_stop(run->watch, NULL);
 }
 
 static void finish(struct power_run *run)
@@ -122,7 +130,15 @@ static void resume_from_host(struct job *job)
 	run->resume_us = 0;
 	if (!before.settled || !before.suspended || policy_keep_awake(run->policy, &run->error) < 0)
 		return;
-	run->resume_us = clock_monotonic_us() - start_us;
+
+	/* The write succeeds even if the resume does not. */
+	struct pm_sample after = sample_read(run->device);
+
+	if (!after.settled || after.suspended || after.devnum != before.devnum) {
+		error_describe(&run->error, _("%s did not come back from its resume"), run->device);
+		return;
+	}
+	run->resume_us = after.time_us - start_us;
 	policy_allow_suspend(run->policy, TEST_DELAY_MS, &run->error);
 }
 
@@ -192,7 +208,7 @@ static void borrow(struct job *job)
 
 	if (policy_borrow(run->device, &run->policy, &run->error) == 0 &&
 	    policy_allow_suspend(run->policy, TEST_DELAY_MS, &run->error) < 0) {
-		policy_return(run->policy);
+		policy_return(run->policy, &run->error);
 		run->policy = NULL;
 	}
 }

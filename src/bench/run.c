@@ -230,8 +230,8 @@ void run_free(struct run *run)
 
 void run_lend_mouse(struct run *run, bool lend)
 {
-	if (is_listening(run))
-		custody_lend_mouse(&run->custody, lend);
+	if (is_listening(run) && !custody_lend_mouse(&run->custody, lend))
+		run_stop(run);
 }
 
 enum run_state run_state(const struct run *run)

@@ -80,8 +80,7 @@ static void read_trace(void *context)
 	while (watch->trace && trace_next(watch->trace, &event)) {
 		if (event.kind == RPM_LOST)
 			watch_note(watch, json_pack("{ss}", "event", "trace_lost"));
-		else
-			timeline_trace(watch->timeline, &event);
+		timeline_trace(watch->timeline, &event);
 	}
 }
 
@@ -170,7 +169,6 @@ static void begin_look(struct watch *watch, bool scan, void (*done)(struct job *
 	worker_post(watch->bench->devices, &watch->survey_job, look, done);
 }
 
-/* A scan follows a plain look at once, so that the devices that left are seen to leave first. */
 static void looked(struct job *job)
 {
 	struct watch *watch = CONTAINER_OF(job, struct watch, survey_job);
@@ -180,8 +178,10 @@ static void looked(struct job *job)
 		return;
 	read_trace(watch);
 	take_samples(watch);
-	if (watch->scanning)
+	if (watch->scanning) {
+		timeline_keep_only(watch->timeline, &watch->survey.topology, now_us(watch));
 		take_devices(watch, "connect");
+	}
 	timeline_expire(watch->timeline, now_us(watch));
 	ears_update(&watch->ears);
 	if (!watch->scanning && (watch->scan_due || !watch->usb_plugging.hotplug)) {

@@ -63,6 +63,7 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_NEVER_SUSPENDED] = { "never_suspended",
 		N_("{name} did not suspend when it was allowed to. Something keeps it awake: input, a held button, "
 		   "or a program that has open a device with no remote wakeup.") },
+	[REMARK_TEST_FAILED] = { "test_failed", N_("The wake test failed: {cause}."), true },
 	[REMARK_TEST_UNFINISHED] = { "test_unfinished",
 		N_("The test ended early, after {done} of {wanted} cycles.") },
 	[REMARK_MISALIGNED] = { "click_before_touch",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "measure/stats.h"
 #include "power/audit.h"
 
@@ -19,6 +20,7 @@ struct ledger {
 	json_t *devices, *events;
 	double duration_s;
 	bool stopped, trace_lost, never_suspended;
+	char test_failure[256];
 	json_t *test; /* the event: device and cycles wanted */
 	struct series resumes_ms, with_hubs_ms, first_reports_ms, tests_ms;
 	enum guided_policy policy;
@@ -141,6 +143,8 @@ static void add_test_event(struct ledger *ledger, const json_t *event)
 		ledger->test = json_deep_copy(event);
 	} else if (json_text_is(event, "event", "test_wake")) {
 		series_add(&ledger->tests_ms, json_number_at(event, "resume_ms"));
+	} else if (json_text_is(event, "event", "test_failed")) {
+		TEXT_COPY(ledger->test_failure, json_text_at(event, "cause"));
 	} else if (json_text_is(event, "event", "ask_move")) {
 		ledger->policy = json_text_is(event, "control", "on") ? GUIDED_ON : GUIDED_AUTO;
 		ledger->move_asked = true;
@@ -188,7 +192,8 @@ static void set_wakes(const struct ledger *ledger, struct result *result)
 {
 	double wakeups = total(ledger->devices, "wakeups");
 	const char *why = wakeups == 0 ? N_("there was no wake") : N_("it needs tracefs, and so root");
-	const char *why_no_report = ledger->resumes_ms.count > 0 ? N_("no report followed a wake") : why;
+	const char *why_no_report =
+		ledger->resumes_ms.count > 0 ? N_("no report was seen after a wake") : why;
 
 	result_set(result, METRIC_POWER_WAKEUPS, wakeups);
 	set_percentile(result, METRIC_POWER_RESUME_MEDIAN_MS, &ledger->resumes_ms, 0.5, why);
@@ -219,6 +224,8 @@ static void set_test(const struct ledger *ledger, struct result *result)
 		set_percentile(result, METRIC_POWER_TEST_MAX_MS, &ledger->tests_ms, 1,
 		               N_("there was no wake"));
 	}
+	if (ledger->test_failure[0])
+		result_remark_text(result, REMARK_TEST_FAILED, "cause", ledger->test_failure);
 	if (ledger->never_suspended)
 		result_remark_text(result, REMARK_NEVER_SUSPENDED, "name",
 		                   json_text_at(ledger->test, "name"));

@@ -28,24 +28,27 @@ struct policy {
 	bool has_delay;
 };
 
-/* Returns whether there was something to put back. The note stays if that fails. */
-static bool restore(int note_fd, const char *name)
+/* Returns 1 if it put something back, 0 if there was nothing to, or a negative errno; the note then stays. */
+static int restore(int note_fd, const char *name)
 {
 	char note[64] = "", devnum[16], control[16], delay[16];
 	int status = 0;
 
 	if (pread(note_fd, note, sizeof note - 1, 0) <= 0 ||
 	    sscanf(note, "%15s %15s %15s", devnum, control, delay) != 3)
-		return false;
+		return 0;
 
 	/* A device that was plugged in again has fresh settings, which are not ours to change. */
 	bool same_device = sample_read(name).devnum == strtol(devnum, NULL, 10);
 
 	if (same_device && strcmp(delay, NO_DELAY) != 0)
 		status = files_write_line(delay, DELAY, name);
-	if (same_device)
-		status |= files_write_line(control, CONTROL, name);
-	return status == 0 && ftruncate(note_fd, 0) == 0 && same_device;
+
+	int control_status = same_device ? files_write_line(control, CONTROL, name) : 0;
+
+	if (status < 0 || control_status < 0)
+		return MIN(status, control_status);
+	return ftruncate(note_fd, 0) < 0 ? -errno : same_device;
 }
 
 static int lock_note(const char *name, int flags)
@@ -105,10 +108,12 @@ int policy_borrow(const char *name, struct policy **out, struct error *error)
 	if (policy.note_fd < 0)
 		return explain(name, policy.note_fd, error);
 	TEXT_COPY(policy.name, name);
-	restore(policy.note_fd, name);
 
-	int status = write_note(&policy);
+	/* What a killed test left must be put back first, or it would be noted as the original. */
+	int status = restore(policy.note_fd, name);
 
+	if (status >= 0)
+		status = write_note(&policy);
 	if (status < 0) {
 		close(policy.note_fd);
 		return explain(name, status, error);
@@ -135,9 +140,14 @@ int policy_keep_awake(struct policy *policy, struct error *error)
 	return explain(policy->name, files_write_line("on", CONTROL, policy->name), error);
 }
 
-void policy_return(struct policy *policy)
+void policy_return(struct policy *policy, struct error *error)
 {
-	restore(policy->note_fd, policy->name);
+	int status = restore(policy->note_fd, policy->name);
+
+	if (status < 0)
+		error_describe(error,
+		               _("cannot put back the power policy of %s: %s; the next start will try again"),
+		               policy->name, error_name(status));
 	close(policy->note_fd);
 	free(policy);
 }
@@ -157,7 +167,7 @@ int policy_recover(void)
 		int fd = lock_note(name, 0);
 
 		if (fd >= 0) {
-			restored += restore(fd, name);
+			restored += restore(fd, name) > 0;
 			close(fd);
 		}
 	}

@@ -18,8 +18,8 @@ int policy_allow_suspend(struct policy *policy, int delay_ms, struct error *erro
 /* Returns once the device, and every hub above it, has resumed. */
 int policy_keep_awake(struct policy *policy, struct error *error);
 
-/* Puts the original back, and frees `policy`. */
-void policy_return(struct policy *policy);
+/* Puts the original back, and frees `policy`. Sets `error` only if that fails. */
+void policy_return(struct policy *policy, struct error *error);
 
 /* Puts back what killed programs left. Returns how many devices that was. */
 int policy_recover(void);

@@ -21,6 +21,7 @@ struct wake {
 struct followed {
 	struct usb_node node;
 	bool connected, suspended;
+	bool unsure; /* of `suspended`, since trace events were lost */
 	int64_t since_us;
 	struct pm_sample last;
 	int64_t suspended_ms;
@@ -199,8 +200,9 @@ void timeline_sample(struct timeline *timeline, const char *name, const struct p
 		device->suspended_ms += sample->suspended_ms - device->last.suspended_ms;
 	if (!timeline->traced && device->last.settled)
 		infer_changes(timeline, device, sample);
-	if (!timeline->traced)
+	if (!timeline->traced || device->unsure)
 		device->suspended = sample->suspended;
+	device->unsure = false;
 	device->last = *sample;
 }
 
@@ -216,12 +218,29 @@ static struct rpm_event *latest_resume(struct timeline *timeline, const char *na
 	return &timeline->resumes[timeline->resume_count++];
 }
 
+/* Then the hubs woke for that one, and were already up when this device needed them. */
+static bool other_woke_between(const struct timeline *timeline, const struct usb_node *node, int64_t from_us,
+                               int64_t to_us)
+{
+	for (size_t i = 0; i < timeline->resume_count; i++) {
+		const struct rpm_event *other = &timeline->resumes[i];
+		bool is_above = false;
+
+		for (size_t hub = 0; hub < node->hub_count; hub++)
+			is_above |= strcmp(node->hubs[hub], other->device) == 0;
+		if (!is_above && other->end_us > from_us && other->end_us <= to_us)
+			return true;
+	}
+	return false;
+}
+
 static int64_t hubs_start_us(struct timeline *timeline, const struct followed *device, int64_t start_us)
 {
 	for (size_t i = 0; i < device->node.hub_count; i++) {
 		const struct rpm_event *hub = latest_resume(timeline, device->node.hubs[i]);
 
-		if (!hub->end_us || hub->end_us < start_us - CHAIN_STEP_MAX_US)
+		if (!hub->end_us || hub->end_us < start_us - CHAIN_STEP_MAX_US ||
+		    other_woke_between(timeline, &device->node, hub->end_us, start_us))
 			break;
 		start_us = MIN(start_us, hub->start_us);
 	}
@@ -249,6 +268,11 @@ void timeline_trace(struct timeline *timeline, const struct rpm_event *event)
 {
 	struct followed *device = find(timeline, event->device);
 
+	for (size_t i = 0; i < timeline->count && event->kind == RPM_LOST; i++) {
+		settle_wake(timeline, &timeline->devices[i], true);
+		timeline->devices[i].wake = (struct wake){ 0 };
+		timeline->devices[i].unsure = true;
+	}
 	if (event->kind == RPM_RESUMED)
 		*latest_resume(timeline, event->device) = *event;
 	if (!device || MAX(event->start_us, event->end_us) < device->since_us)
@@ -270,6 +294,17 @@ void timeline_trace(struct timeline *timeline, const struct rpm_event *event)
 		break;
 	case RPM_LOST:
 		break;
+	}
+}
+
+void timeline_keep_only(struct timeline *timeline, const struct topology *topology, int64_t time_us)
+{
+	for (size_t i = 0; i < timeline->count; i++) {
+		const struct followed *device = &timeline->devices[i];
+
+		if (device->connected && !topology_find(topology, device->node.name))
+			timeline_sample(timeline, device->node.name,
+			                &(struct pm_sample){ .time_us = time_us });
 	}
 }
 

@@ -33,6 +33,10 @@ bool timeline_awaits_input(struct timeline *timeline, const char *name);
 
 /* A sample with another devnum is a disconnect. */
 void timeline_sample(struct timeline *timeline, const char *name, const struct pm_sample *sample);
+
+/* Disconnects the devices that are not in the tree. */
+void timeline_keep_only(struct timeline *timeline, const struct topology *topology, int64_t time_us);
+
 void timeline_trace(struct timeline *timeline, const struct rpm_event *event);
 void timeline_reset(struct timeline *timeline, const char *name, int64_t time_us);
 

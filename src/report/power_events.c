@@ -18,6 +18,7 @@ static const struct {
 	{ "trace_lost", N_("the kernel dropped trace events") },
 	{ "test", N_("may suspend for this test; its policy is put back afterwards") },
 	{ "test_wake", N_("test {cycle}/{cycles}: resumed from the host in {resume_ms} ms") },
+	{ "test_failed", N_("test failed: {cause}") },
 	{ "never_suspended", N_("did not suspend") },
 	{ "ask_rest", N_("{control} {cycle}/{cycles}: hands off, and wait") },
 	{ "ask_move", N_("{control} {cycle}/{cycles}: NOW move it, or press a key on it") },

@@ -40,6 +40,8 @@ void clicker_clear(struct app *app)
 		latency_run_free(clicker->run);
 		clicker->run = NULL;
 		latency_release(&clicker->live);
+	} else if (latency_run_state(clicker->run) != RUN_MEASURING) {
+		return;
 	} else if (confirmed || clicker->clears_unasked) {
 		latency_run_clear(clicker->run);
 		app_notify(app, ROLE_TEXT, _("The run counts from zero again"));
@@ -123,23 +125,28 @@ static void run_done(void *context)
 	app_run_ended(app);
 }
 
+static const char *obstacle(const struct app *app)
+{
+	const struct feed *feed = app->station.feed;
+
+	if (app_is_busy(app))
+		return _("Not during a run. Space stops and saves it");
+	if (!feed || feed->ended || feed->recording)
+		return _("A run needs a mouse. F3 chooses one, and m starts the demo");
+	return app->prober.rig ? NULL
+	                       : _("A latency run needs the probe. Plug it in, or press m for the demo");
+}
+
 bool clicker_start(struct app *app)
 {
 	struct feed *feed = app->station.feed;
 	struct run_setup setup = request_run(&app->request, &app->station.profile);
 
-	if (app_is_busy(app))
-		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
-	else if (!feed || feed->ended || feed->recording)
-		app_notify(app, ROLE_WARNING,
-		           _("A run needs a mouse. F3 chooses one, and m starts the demo"));
-	else if (!app->prober.rig)
-		app_notify(app, ROLE_WARNING,
-		           _("A latency run needs the probe. Plug it in, or press m for the demo"));
-	else
-		setup.done = run_done;
-	if (!setup.done)
+	if (!feed || obstacle(app)) {
+		app_notify(app, ROLE_WARNING, "%s", obstacle(app));
 		return false;
+	}
+	setup.done = run_done;
 	setup.context = app;
 	setup.duration_us = setup.wait_us = 0;
 	clicker_clear(app);

@@ -17,8 +17,8 @@ struct clicker {
 
 extern const struct view test_mode_view;
 
-/* The rig's listener; `app` is the struct app. */
-void clicker_event(void *app, const struct session_event *event);
+/* The rig's listener; `context` is the struct app. */
+void clicker_event(void *context, const struct session_event *event);
 void clicker_reports(struct app *app, const struct report *reports, size_t count);
 
 /* Says why, and returns false, if a run cannot start. */

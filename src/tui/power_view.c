@@ -93,7 +93,21 @@ static void run_done(void *context)
 	results_take(app, power_run_outcome(app->power.run));
 	power_run_free(app->power.run);
 	app->power.run = NULL;
+	station_rescan(app);
 	app_run_ended(app);
+}
+
+static bool keeps_mouse_awake(const struct app *app)
+{
+	const struct feed *feed = app->station.feed;
+	const json_t *device;
+	size_t i;
+
+	json_array_foreach(json_at(app->power.audit, "power.devices"), i, device) {
+		if (feed && json_text_is(device, "name", feed->device.usb.port))
+			return !json_is_true(json_at(device, "remote_wakeup"));
+	}
+	return false;
 }
 
 static void start(struct app *app)
@@ -107,6 +121,8 @@ static void start(struct app *app)
 	setup.done = run_done;
 	setup.context = app;
 	power->line_count = 0;
+	if (keeps_mouse_awake(app))
+		station_let_go(app);
 	power->run = power_run_start(&app->bench, &setup);
 }
 

@@ -63,6 +63,7 @@ static void set_feed(struct app *app, struct feed *feed)
 	app->station.feed = feed;
 	choose_profile(app);
 	tester_clear(app);
+	clicker_clear(app);
 	if (feed)
 		tester_attach(app);
 	prober_follow_mouse(app);
@@ -196,6 +197,14 @@ void station_use_mouse(struct app *app, const struct device *device)
 	begin_opening(app, device, NULL);
 }
 
+void station_let_go(struct app *app)
+{
+	error_describe(&app->station.problem, _("the mouse is closed while USB power is watched"));
+	error_remedy(&app->station.problem,
+	             _("It has no remote wakeup, so holding it open would keep it awake."));
+	set_feed(app, NULL);
+}
+
 void station_replay_again(struct app *app)
 {
 	begin_opening(app, &(struct device){ 0 }, app->station.replay);
@@ -216,7 +225,7 @@ static const struct device *find_successor(const struct station *station, const 
 {
 	const struct device *newcomer = NULL;
 
-	for (size_t i = 0; i < scan->mice.count; i++) {
+	for (size_t i = 0; scan->mice.items && i < scan->mice.count; i++) {
 		const struct device *device = &scan->mice.items[i].device;
 		bool is_new = !was_there(&station->mice, device);
 
@@ -263,7 +272,7 @@ static void mice_scanned(struct job *job)
 	struct app *app = scan->app;
 	struct station *station = &app->station;
 
-	if (!station->feed && !station->opening && !app->quitting)
+	if (!station->feed && !station->opening && !app->power.run && !app->quitting)
 		pick_mouse(app, scan);
 	discover_release(&station->mice);
 	station->mice = scan->mice;

@@ -39,6 +39,9 @@ void station_use_mouse(struct app *app, const struct device *device);
 void station_use_demo(struct app *app);
 void station_replay_again(struct app *app);
 
+/* Closes the mouse for a power run; a rescan after that opens it again. */
+void station_let_go(struct app *app);
+
 /* Looks at the mice again, and lets go of a feed that was unplugged. */
 void station_rescan(struct app *app);
 

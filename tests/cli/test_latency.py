@@ -12,7 +12,7 @@ def test_fifty_simulated_samples(mousebench):
     latency = result["latency"]
     assert (result["demo"], result["kind"], result["status"], latency["mode"]) == (True, "latency", "ok", "probe_to_pc")
     assert latency["n"] == latency["kernel"]["n"] == len(latency["samples"]) == 50
-    assert all(0 < sample["error_bound_ms"] < 0.2 and sample["kernel_ms"] < sample["ms"] for sample in latency["samples"])
+    assert all(0 < each["error_bound_ms"] < 0.2 and each["kernel_ms"] < each["ms"] for each in latency["samples"])
     # The demo mouse takes 0.9 ms and then waits for its poll, and its probe runs 23 ppm fast.
     assert latency["kernel"]["median_ms"] == pytest.approx(0.9 + 0.125 / 2, abs=0.06)
     assert latency["probe"]["drift_ppm"] == pytest.approx(23, abs=10)

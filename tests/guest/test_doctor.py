@@ -1,21 +1,13 @@
 """The doctor on a real kernel's devices."""
 import textwrap
 
+from support.guest_probe import MAKE_GADGET, PLUG
 from support.paths import SOURCE
 
 RULES = SOURCE / "conf/70-mousebench.rules"
 POWER = "/sys/bus/usb/devices/1-1/power"
 # The guest has neither udev nor the account tools, so this sudo runs only tee, and lists the rest.
 SUDO = 'sudo() { if [ "$1" = tee ]; then tee "/tmp/${2##*/}"; else echo "$@"; fi; }\n'
-GADGET = """set -e
-    modprobe -a dummy_hcd libcomposite usb_f_acm
-    mount -t configfs configfs /sys/kernel/config
-    mkdir /sys/kernel/config/usb_gadget/probe; cd /sys/kernel/config/usb_gadget/probe
-    mkdir strings/0x409 configs/c.1 functions/acm.0
-    echo 0x16c0 >idVendor; echo 0x0483 >idProduct
-    echo 'USB Serial' >strings/0x409/product; echo 12345 >strings/0x409/serialnumber
-    ln -s functions/acm.0 configs/c.1
-    echo dummy_udc.0 >UDC"""
 
 
 def examine(guest, arguments="", user="root"):
@@ -92,8 +84,7 @@ def apply_rules(guest, node):
 def test_the_rules_grant_the_probe_and_the_mouse_but_no_keys(boot_guest):
     guest = boot_guest(programs=["udevadm"])
     assert examine(guest)["probe"]["status"] == "note"
-    guest.output(GADGET)
-    guest.wait_for("test -c /dev/ttyACM0")
+    guest.output(f"{MAKE_GADGET}\n{PLUG}")
     probe = examine(guest)["probe"]
     assert (probe["status"], probe["subject"]) == ("ok", "/dev/ttyACM0")
     assert "USB Serial (16c0:0483, serial 12345)" in probe["message"]

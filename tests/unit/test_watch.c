@@ -122,6 +122,35 @@ TEST(our_own_wake_is_kept_apart_and_late_input_is_no_first_report)
 	json_decref(figures);
 }
 
+TEST(a_hub_that_woke_for_another_device_is_not_charged)
+{
+	struct scene scene = scene_new(true, true);
+
+	call(&scene, "resume: usb1 flags-4 cnt-1", "return_int: f:usb1 ret=0", 1, 1.04);
+	call(&scene, "resume: 1-2 flags-4 cnt-1", "return_int: f:1-2 ret=0", 1.05, 1.08);
+	call(&scene, "resume: 1-1 flags-4 cnt-1", "return_int: f:1-1 ret=0", 1.2, 1.23);
+
+	json_t *figures = scene_end(&scene, true);
+
+	assert_at(figures, "power.with_hubs_max_ms", 30);
+	json_decref(figures);
+}
+
+TEST(after_lost_events_sysfs_says_what_state_it_is_in)
+{
+	struct scene scene = scene_new(true, true);
+
+	timeline_trace(scene.timeline, &(struct rpm_event){ .kind = RPM_LOST });
+	timeline_sample(scene.timeline, "1-1", &(struct pm_sample){ 2, 2, true, false });
+	assert_false(timeline_is_suspended(scene.timeline, "1-1"));
+	timeline_keep_only(scene.timeline, &(struct topology){ 0 }, 3);
+
+	json_t *figures = scene_end(&scene, true);
+
+	assert_at(figures, "power.disconnects", 1);
+	json_decref(figures);
+}
+
 TEST(sampling_proves_what_happened_between_samples)
 {
 	static const struct pm_sample samples[] = {
@@ -181,6 +210,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_remote_wakeup_is_timed_among_no_ops),
 		cmocka_unit_test(our_own_wake_is_kept_apart_and_late_input_is_no_first_report),
+		cmocka_unit_test(a_hub_that_woke_for_another_device_is_not_charged),
+		cmocka_unit_test(after_lost_events_sysfs_says_what_state_it_is_in),
 		cmocka_unit_test(sampling_proves_what_happened_between_samples),
 		cmocka_unit_test(lost_events_and_rubbish),
 		cmocka_unit_test(only_the_kernel_reports_a_reset),
