@@ -30,7 +30,9 @@ AM_CONDITIONAL([HAVE_AVR_GCC], [test "$have_avr_gcc" = yes])
 AS_IF([test "$have_avr_gcc" = no],
 	[AC_MSG_NOTICE([avr-gcc or avr-libc is missing: leaving out the probe's firmware and its tests])])
 PKG_CHECK_MODULES([SIMAVR], [simavr libelf], [have_simavr=yes], [have_simavr=no])
-AM_CONDITIONAL([HAVE_FIRMWARE_TESTS], [test "$have_avr_gcc $have_simavr $have_cmocka" = "yes yes yes"])
+# Its headers do not pass our warnings.
+SIMAVR_CFLAGS=$(echo " $SIMAVR_CFLAGS" | sed 's/ -I/ -isystem /g')
+AM_CONDITIONAL([HAVE_FIRMWARE_TESTS], [test "$have_avr_gcc $have_simavr" = "yes yes"])
 AS_IF([test "$have_simavr" = no], [AC_MSG_NOTICE([simavr or libelf is missing: leaving out the firmware's tests])])
 
 WARNINGS="-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"

@@ -217,7 +217,7 @@ void protocol_tick(struct protocol *protocol)
 	announce_buttons(protocol);
 	if (is_calibrating(protocol))
 		calibration_tick(&protocol->calibration, &protocol->line);
-	else if (probe_try_arm(&protocol->probe))
+	else if (!protocol->deferred && probe_try_arm(&protocol->probe))
 		announce(protocol, PSTR("ARMED"));
 }
 
