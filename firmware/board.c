@@ -3,14 +3,15 @@
 #include <avr/interrupt.h>
 #include <avr/io.h>
 #include <avr/power.h>
-#include <avr/wdt.h>
 #include <util/delay.h>
 
 void board_init(void)
 {
-	/* The watchdog cannot be stopped while its reset flag stands. */
+	cli();
+	/* The watchdog stops only with its reset flag clear, and within four cycles of being unlocked. */
 	MCUSR = 0;
-	wdt_disable();
+	WDTCSR = _BV(WDCE) | _BV(WDE);
+	WDTCSR = 0;
 	/* The fuses start the processor at 2 MHz. */
 	clock_prescale_set(clock_div_1);
 	DDRD |= _BV(PD6);

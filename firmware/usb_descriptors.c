@@ -50,13 +50,16 @@ _Static_assert(sizeof configuration == CONFIGURATION_SIZE, "wTotalLength");
 static const uint8_t languages[] = { 4, STRING, WORD(0x0409) };
 
 /* The header of a string takes as much room as the literal's terminator, which is left out. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a name and an array's initialiser cannot have them. */
 #define STRING_DESCRIPTOR(name, literal)                \
 	static const struct {                           \
 		uint8_t size, type;                     \
 		uint16_t text[sizeof(literal) / 2 - 1]; \
 	} name = { sizeof(literal), STRING, { literal } }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 STRING_DESCRIPTOR(maker, u"mousebench");
+/* This one is exactly two packets long, which lets the tests see the empty packet that ends it. */
 STRING_DESCRIPTOR(product, u"Teensy 2.0 latency probe (v2.0)");
 
 static const struct {

@@ -157,10 +157,8 @@ void chip_set_button(struct chip *chip, int number, bool down)
 	drive(chip, 'B', 3, chip->pins_b);
 }
 
-static void log_errors(avr_t *avr, const int level, const char *format, va_list arguments)
-	__attribute__((format(printf, 3, 0)));
-
-static void log_errors(avr_t *avr, const int level, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void log_errors(avr_t *avr, int level, const char *format,
+                                                             va_list arguments)
 {
 	(void)avr;
 	if (level == LOG_ERROR)
