@@ -86,7 +86,7 @@ dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
 	doc/archive.md doc/contributing.md doc/formats.md doc/metrics.md doc/power-audit.md doc/power.md \
-	doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md
+	doc/probe-firmware.md doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
