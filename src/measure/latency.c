@@ -34,6 +34,9 @@ const struct term *latency_miss_term(enum latency_miss miss)
 		[MISS_UNPLUG] = { "unplug", N_("an unplug") },
 		[MISS_OVERRUN] = { "overrun", N_("the mouse's reports were lost in an overrun") },
 		[MISS_NO_SYNC] = { "no_sync", N_("the probe's clock could not be placed") },
+		[MISS_NO_LIGHT] = { "no_light", N_("the light did not change") },
+		[MISS_NOT_DARK] = { "not_dark", N_("the target was white already") },
+		[MISS_UNCALIBRATED] = { "uncalibrated", N_("the light sensor was not calibrated") },
 	};
 
 	return &terms[miss];

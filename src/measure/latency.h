@@ -5,6 +5,14 @@
 
 #include "measure/result.h"
 
+/* What the time from the touch runs to. The modes span different things, and are never pooled. */
+enum latency_mode {
+	LATENCY_PC,
+	LATENCY_PHOTON,
+	LATENCY_FLASH,
+	LATENCY_MODE_COUNT,
+};
+
 /* A flagged sample is kept in every statistic. */
 enum latency_flag {
 	LATENCY_PLAIN,
@@ -23,15 +31,27 @@ enum latency_miss {
 	MISS_UNPLUG,
 	MISS_OVERRUN,
 	MISS_NO_SYNC,
+	MISS_NO_LIGHT,
+	MISS_NOT_DARK,
+	MISS_UNCALIBRATED,
 	MISS_COUNT,
 };
 
-/* The last two are NAN with firmware 1.x. */
+/* Of a sample in a light mode. The times are NAN unless the firmware is 2.0 and the flip's time is known. */
+struct latency_light {
+	bool present;
+	int raw; /* the sensor's reading, or -1 */
+	double kernel_to_flip_ms, flip_to_light_ms;
+};
+
+/* `kernel_ms` and its bound are NAN with firmware 1.x. In a light mode, `ms` is on the probe's clock alone.
+ */
 struct latency_sample {
 	double ms;
 	enum latency_flag flag;
 	double kernel_ms;
 	double error_bound_ms;
+	struct latency_light light;
 };
 
 /* Start from all zeros. */

@@ -34,6 +34,33 @@ enum oled_state {
 	OLED_ABSENT,
 };
 
+enum light_request {
+	LIGHT_TAKE_DARK,
+	LIGHT_TAKE_BRIGHT,
+	LIGHT_TAKE_FLICKER, /* 2.0 */
+	LIGHT_LEARN_FLASH,  /* 2.0 */
+};
+
+enum flash_phase {
+	FLASH_OFF,
+	FLASH_STILL,
+	FLASH_LEARNING,
+	FLASH_READY,
+};
+
+/* All of it is forgotten when the probe starts over. */
+struct light_status {
+	bool busy;              /* a change of mode or a request awaits its answer, or its time-out */
+	enum latency_mode mode; /* as the probe has confirmed */
+	bool has_dark, has_bright;
+	int dark, bright, threshold;
+	bool rising;
+	bool has_flicker;
+	int flicker_min, flicker_max;
+	enum flash_phase flash;
+	int shots_learnt, flash_excursion, flash_slope;
+};
+
 struct session_status {
 	enum session_state state;
 	int firmware; /* FIRMWARE(); 0 until known */
@@ -47,6 +74,7 @@ struct session_status {
 	bool test_mode;   /* as the probe has confirmed */
 	bool armed;       /* a touch now would count */
 	unsigned touches;
+	struct light_status optics;
 };
 
 enum session_event_kind {
@@ -105,5 +133,16 @@ void session_set_previewing(struct session *session, bool previewing);
 void session_set_test_mode(struct session *session, bool on, int64_t now_us);
 void session_calibrate(struct session *session, int64_t now_us);
 void session_reset_statistics(struct session *session, int64_t now_us);
+
+/*
+ * LATENCY_PHOTON needs firmware 1.5; LATENCY_FLASH and the comparator need 2.0. Both calls set `optics.busy`
+ * at once, and SESSION_CHANGED follows when it clears. Entering LATENCY_FLASH starts its learning. A light
+ * mode keeps the probe in test mode.
+ */
+void session_set_mode(struct session *session, enum latency_mode mode, bool comparator, int64_t now_us);
+void session_ask_light(struct session *session, enum light_request request, int64_t now_us);
+
+/* When the target turned white for the latest click. */
+void session_note_flip(struct session *session, int64_t flip_us);
 
 const struct session_status *session_status(const struct session *session);

@@ -32,3 +32,7 @@ void simulator_touch(struct simulator *simulator, int64_t hold_us, int64_t now_u
 
 void simulator_press_button(struct simulator *simulator, int button, int64_t now_us);
 void simulator_reboot(struct simulator *simulator, int64_t now_us);
+
+/* From `at_us`, which may lie ahead, the sensor reads `level`. Steps come in order; the comparator trips over
+ * 400. */
+void simulator_set_light(struct simulator *simulator, int level, int64_t at_us);
