@@ -13,6 +13,19 @@ AC_SEARCH_LIBS([sqrt], [m])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is needed to generate configure])])
 PKG_CHECK_MODULES([DEPS], [ncursesw libevdev libserialport libudev sqlite3 inih jansson >= 2.14])
+
+AC_ARG_WITH([drm], [AS_HELP_STRING([--without-drm], [leave out the DRM/KMS light target, and with it libdrm])])
+have_drm=no
+AS_IF([test "$with_drm" != no], [PKG_CHECK_MODULES([DRM], [libdrm >= 2.4.114], [have_drm=yes], [have_drm=no])])
+AS_IF([test "$have_drm" = yes],
+	[AC_DEFINE([HAVE_LIBDRM], [1], [Define to build the DRM/KMS light target.])
+	# The kernel's headers that it brings need not pass our warnings.
+	DEPS_CFLAGS="$DEPS_CFLAGS $(echo " $DRM_CFLAGS" | sed 's/ -I/ -isystem /g')"
+	DEPS_LIBS="$DEPS_LIBS $DRM_LIBS"],
+	[test "$with_drm" = yes], [AC_MSG_ERROR([--with-drm needs libdrm 2.4.114 or later])],
+	[test "$with_drm" = no], [AC_MSG_NOTICE([as asked, leaving out the DRM/KMS light target])],
+	[AC_MSG_NOTICE([libdrm 2.4.114 or later is missing: leaving out the DRM/KMS light target])])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AS_IF([test "$have_cmocka" = no], [AC_MSG_NOTICE([cmocka is missing: leaving out the unit tests])])

@@ -1,0 +1,208 @@
+/*
+ * The flip's ioctl takes the card's locks and may have to move a buffer, so it runs on a thread of its own:
+ * on the devices worker it could queue behind sysfs, and that wait would be in the figure.
+ *
+ *   loop     show() --.                 .-- submitted()      .-- event: flipped(), then any change that waits
+ *   flipper           '-- page flip ----'                    |
+ *   kernel                          '------ vertical blank --'
+ *
+ * The event may also come before submitted().
+ */
+#include "tui/target_drm.h"
+
+#include <stdlib.h>
+
+#ifdef HAVE_LIBDRM
+
+#include <pthread.h>
+#include <sched.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "tui/target_drm_display.h"
+
+/* Above every ordinary task, and below the loop. */
+#define FLIPPER_PRIORITY 1
+
+enum change {
+	CHANGE_QUEUED, /* an event tells when it took effect */
+	CHANGE_MADE,   /* without a flip, so nobody knows when */
+	CHANGE_REFUSED,
+};
+
+struct drm_target {
+	struct target target;
+	struct bench *bench;
+	struct worker *flipper; /* NULL if no thread could be had: the devices worker stands in */
+	struct loop_source events;
+	bool listening;
+	bool stamped; /* an event's own time is that of the flip */
+	bool wanted_white, shown_white;
+	bool submitting, awaiting_event, closing;
+	struct {
+		struct job job;
+		bool white;
+		bool wants_realtime, is_realtime;
+		enum change change;
+	} flip;
+	struct job restore;
+	/* Between the two workers; the loop never takes it. */
+	pthread_mutex_t display_lock;
+	struct drm_display *display; /* NULL once restored */
+};
+
+static enum change change_picture(struct drm_target *drm)
+{
+	if (drm_display_flip(drm->display, drm->flip.white, drm) == 0)
+		return CHANGE_QUEUED;
+	/* Setting the mode waits for the vertical blank, so it cannot stand in for a flip that tears. */
+	if (!drm->display->tearing && drm_display_set(drm->display, drm->flip.white) == 0)
+		return CHANGE_MADE;
+	return CHANGE_REFUSED;
+}
+
+static void submit(struct job *job)
+{
+	struct drm_target *drm = CONTAINER_OF(job, struct drm_target, flip.job);
+
+	if (drm->flip.wants_realtime && !drm->flip.is_realtime)
+		drm->flip.is_realtime = sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK,
+		                                           &(struct sched_param){ FLIPPER_PRIORITY }) == 0;
+	pthread_mutex_lock(&drm->display_lock);
+	drm->flip.change = drm->display ? change_picture(drm) : CHANGE_REFUSED;
+	pthread_mutex_unlock(&drm->display_lock);
+}
+
+static void submitted(struct job *job);
+
+static void catch_up(struct drm_target *drm)
+{
+	if (drm->closing || drm->submitting || drm->awaiting_event || drm->wanted_white == drm->shown_white)
+		return;
+	drm->submitting = true;
+	drm->awaiting_event = drm->listening;
+	drm->flip.white = drm->wanted_white;
+	drm->flip.wants_realtime = drm->flipper && drm->bench->realtime;
+	worker_post(drm->flipper ? drm->flipper : drm->bench->devices, &drm->flip.job, submit, submitted);
+}
+
+static void submitted(struct job *job)
+{
+	struct drm_target *drm = CONTAINER_OF(job, struct drm_target, flip.job);
+
+	drm->submitting = false;
+	if (drm->flip.change != CHANGE_QUEUED)
+		drm->awaiting_event = false;
+	/* After a refusal the sensor sees no transition, and the next show() tries again. */
+	if (drm->flip.change == CHANGE_REFUSED)
+		return;
+	drm->shown_white = drm->flip.white;
+	catch_up(drm);
+}
+
+static void on_flip(int fd, unsigned sequence, unsigned seconds, unsigned microseconds, void *context)
+{
+	struct drm_target *drm = context;
+	int64_t stamp_us = seconds * US_PER_S + microseconds;
+	int64_t flip_us = drm->stamped && stamp_us ? stamp_us : loop_now_us(drm->bench->loop);
+
+	(void)fd;
+	(void)sequence;
+	drm->awaiting_event = false;
+	if (drm->target.flipped && !drm->closing)
+		drm->target.flipped(drm->target.context, drm->flip.white, flip_us);
+	catch_up(drm);
+}
+
+static void stop_listening(struct drm_target *drm)
+{
+	if (drm->listening)
+		loop_remove(drm->bench->loop, &drm->events);
+	drm->listening = false;
+	drm->awaiting_event = false;
+}
+
+static void read_events(void *context, bool hung_up)
+{
+	struct drm_target *drm = context;
+	drmEventContext handlers = { .version = 2, .page_flip_handler = on_flip };
+
+	if (hung_up || (drmHandleEvent(drm->events.fd, &handlers) < 0 && errno != EAGAIN && errno != EINTR))
+		stop_listening(drm);
+}
+
+static void show(struct target *target, bool white)
+{
+	struct drm_target *drm = CONTAINER_OF(target, struct drm_target, target);
+
+	drm->wanted_white = white;
+	catch_up(drm);
+}
+
+static void restore(struct job *job)
+{
+	struct drm_target *drm = CONTAINER_OF(job, struct drm_target, restore);
+
+	pthread_mutex_lock(&drm->display_lock);
+	drm_display_close(drm->display);
+	drm->display = NULL;
+	pthread_mutex_unlock(&drm->display_lock);
+}
+
+static void restored(struct job *job)
+{
+	struct drm_target *drm = CONTAINER_OF(job, struct drm_target, restore);
+
+	/* With the display gone, a flip that is left has nothing to wait for. */
+	if (drm->flipper)
+		worker_free(drm->flipper);
+	pthread_mutex_destroy(&drm->display_lock);
+	free(drm);
+}
+
+static void close_target(struct target *target)
+{
+	struct drm_target *drm = CONTAINER_OF(target, struct drm_target, target);
+
+	drm->closing = true;
+	stop_listening(drm);
+	worker_post(drm->bench->devices, &drm->restore, restore, restored);
+}
+
+struct target *target_drm(struct bench *bench, struct drm_display *display)
+{
+	struct drm_target *drm = mem_alloc(1, sizeof(*drm));
+	struct error ignored;
+
+	drm->target = (struct target){
+		.show = show,
+		.close = close_target,
+		.kind = "drm",
+		.refresh_hz = drm_display_refresh_hz(display),
+		.tearing = display->tearing,
+	};
+	TEXT_COPY(drm->target.name, display->name);
+	drm->bench = bench;
+	drm->display = display;
+	/* The event of a flip that tears carries the time of the vertical blank before it. */
+	drm->stamped = display->monotonic && !display->tearing;
+	pthread_mutex_init(&drm->display_lock, NULL);
+	if (worker_new(bench->loop, "flipper", &drm->flipper, &ignored) < 0)
+		drm->flipper = NULL;
+	drm->events = (struct loop_source){ .fd = display->fd, .ready = read_events, .context = drm };
+	drm->listening = loop_add(bench->loop, &drm->events) == 0;
+	return &drm->target;
+}
+
+#else
+
+/* drm_display_open() never gives a display in this build. */
+struct target *target_drm(struct bench *bench, struct drm_display *display)
+{
+	(void)bench;
+	(void)display;
+	abort();
+}
+
+#endif
