@@ -12,7 +12,8 @@
 
 /*
  * In a pattern: %n the whole number that is kept, %m milliseconds that are kept, %_ any other number, %t a
- * tag, %s a stamp, %h the ticks held, and * the rest of the line.
+ * tag, %s a stamp, %h the ticks held, %k the ticks to the light, %0 to %3 one of `numbers`, and * the rest of
+ * the line.
  */
 static const struct {
 	const char *pattern;
@@ -41,6 +42,21 @@ static const struct {
 	{ "CALIB_OK:%n,*", MESSAGE_CALIBRATED },
 	{ "CALIB_FAIL*", MESSAGE_CALIBRATION_FAILED },
 	{ "STAMPS:ON", MESSAGE_STAMPS_ON },
+	{ "PHOTON:ON", MESSAGE_PHOTON_ON },
+	{ "PHOTON:OFF", MESSAGE_PHOTON_OFF },
+	{ "SENSOR:COMPARATOR", MESSAGE_SENSOR_COMPARATOR },
+	{ "SENSOR:ADC", MESSAGE_SENSOR_ADC },
+	{ "OPT_CAL:dark:%0,bright:%1,threshold:%2,rising:%3", MESSAGE_LIGHT_LEVELS },
+	{ "FLICKER:%0,%1", MESSAGE_FLICKER },
+	{ "FLASH:STILL", MESSAGE_FLASH_STILL },
+	{ "FLASH:LEARN,%n", MESSAGE_FLASH_LEARNT },
+	{ "FLASH:READY,%0,%1", MESSAGE_FLASH_READY },
+	{ "OPT:%m,raw:%n,min:%_,max:%_,avg:%_,n:%_", MESSAGE_OPTICAL },
+	{ "OPT_DROP:OUT_OF_RANGE:%m", MESSAGE_OPTICAL_DROP },
+	{ "LIGHT_AT:%s,%k,%n", MESSAGE_LIGHT_AT },
+	{ "OPT_TIMEOUT", MESSAGE_OPTICAL_TIMEOUT },
+	{ "OPT_ERR:NOT_DARK", MESSAGE_NOT_DARK },
+	{ "OPT_ERR:NO_CAL", MESSAGE_UNCALIBRATED },
 };
 
 bool protocol_take_byte(struct line_reader *reader, uint8_t byte)
@@ -107,6 +123,15 @@ static const char *take_field(const char *text, char field, struct message *mess
 		text = take_decimal(text, 0, &number);
 		message->number = (int)number;
 		return text;
+	case '0':
+	case '1':
+	case '2':
+	case '3':
+		text = take_decimal(text, 0, &number);
+		message->numbers[field - '0'] = (int)number;
+		return text;
+	case 'k':
+		return take_hex(text, 8, &message->ticks);
 	case 't':
 		text = take_hex(text, 2, &tag);
 		message->number = (int)tag;

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define PROTOCOL_LINE_MAX 200
+#define PROTOCOL_LIGHT_MAX 1023
+#define PROTOCOL_NUMBERS_MAX 4
 #define PROTOCOL_TICKS_PER_US 16.0
 
 enum message_kind {
@@ -34,13 +36,29 @@ enum message_kind {
 	MESSAGE_CALIBRATION_FAILED,
 	MESSAGE_STAMPS_ON,
 	MESSAGE_SYNC, /* number: the tag; stamp; held_ticks */
+	MESSAGE_PHOTON_ON,
+	MESSAGE_PHOTON_OFF,
+	MESSAGE_SENSOR_COMPARATOR,
+	MESSAGE_SENSOR_ADC,
+	MESSAGE_LIGHT_LEVELS, /* numbers: dark, bright, threshold, rising */
+	MESSAGE_FLICKER,      /* numbers: lowest, highest */
+	MESSAGE_FLASH_STILL,
+	MESSAGE_FLASH_LEARNT, /* number: the shots so far */
+	MESSAGE_FLASH_READY,  /* numbers: excursion, slope */
+	MESSAGE_OPTICAL,      /* ms; number: the reading */
+	MESSAGE_OPTICAL_DROP, /* ms */
+	MESSAGE_LIGHT_AT,     /* stamp; ticks; number: the reading */
+	MESSAGE_OPTICAL_TIMEOUT,
+	MESSAGE_NOT_DARK,
+	MESSAGE_UNCALIBRATED,
 };
 
 struct message {
 	enum message_kind kind;
 	int number;
 	double ms;
-	uint64_t stamp, held_ticks;
+	uint64_t stamp, held_ticks, ticks;
+	int numbers[PROTOCOL_NUMBERS_MAX];
 };
 
 /* Start from all zeros. */

@@ -17,7 +17,6 @@
 #define HALF_LINE_US (250 * US_PER_MS)
 #define FIRST_EXCHANGES 64
 #define LIGHT_POLL_US US_PER_S
-#define LIGHT_MAX 1023
 #define DEFAULT_CALIBRATION_US 500
 
 struct session *session_new(const struct session_hooks *hooks, bool use_stamps)
@@ -96,6 +95,8 @@ static void start_over(struct session *session, int64_t now_us)
 	session->stamped = false;
 	session->status.test_mode = false;
 	session->status.method = CALIBRATION_NONE;
+	session->status.optics = (struct light_status){ 0 };
+	session->light = (struct light_link){ 0 };
 	session->greetings = 0;
 	prepare(session, PREPARATION_SETTLING, now_us + SETTLING_US);
 }
@@ -148,6 +149,9 @@ static void synced(struct session *session, const struct message *message, int64
 
 	if (session->status.state == SESSION_PENDING && session->step == TOUCH_SYNCING)
 		session_touch_synced(session);
+	else if (session->status.state == SESSION_PENDING && session->step == TOUCH_IN_LIGHT &&
+	         session->shot.step == SHOT_SYNCING)
+		session_light_synced(session);
 	else if (session->status.state == SESSION_PREPARING &&
 	         session_clock_locate(session, (double)message->stamp / PROTOCOL_TICKS_PER_US, &fix))
 		become_ready(session, CALIBRATION_CLOCK_SYNC, 0, now_us);
@@ -212,7 +216,7 @@ static void take_news(struct session *session, const struct message *message, in
 		session->reply_due_us = 0;
 	if (kind == MESSAGE_TEST_ON || kind == MESSAGE_TEST_OFF)
 		status->test_mode = kind == MESSAGE_TEST_ON;
-	if (kind == MESSAGE_LIGHT && message->number >= 0 && message->number <= LIGHT_MAX) {
+	if (kind == MESSAGE_LIGHT && message->number >= 0 && message->number <= PROTOCOL_LIGHT_MAX) {
 		status->light = message->number;
 		status->light_us = now_us;
 	}
@@ -265,11 +269,33 @@ static void take(struct session *session, const struct message *message, int64_t
 	case MESSAGE_OLED_FAIL:
 	case MESSAGE_RESET:
 	case MESSAGE_LIGHT:
-	case MESSAGE_TEST_ON:
-	case MESSAGE_TEST_OFF:
 	case MESSAGE_ARMED:
 	case MESSAGE_REARM:
 		take_news(session, message, now_us);
+		break;
+	case MESSAGE_TEST_ON:
+	case MESSAGE_TEST_OFF:
+		take_news(session, message, now_us);
+		session_light_news(session, message, now_us);
+		break;
+	case MESSAGE_PHOTON_ON:
+	case MESSAGE_PHOTON_OFF:
+	case MESSAGE_SENSOR_COMPARATOR:
+	case MESSAGE_SENSOR_ADC:
+	case MESSAGE_LIGHT_LEVELS:
+	case MESSAGE_FLICKER:
+	case MESSAGE_FLASH_STILL:
+	case MESSAGE_FLASH_LEARNT:
+	case MESSAGE_FLASH_READY:
+		session_light_news(session, message, now_us);
+		break;
+	case MESSAGE_OPTICAL:
+	case MESSAGE_OPTICAL_DROP:
+	case MESSAGE_LIGHT_AT:
+	case MESSAGE_OPTICAL_TIMEOUT:
+	case MESSAGE_NOT_DARK:
+	case MESSAGE_UNCALIBRATED:
+		session_light_result(session, message, now_us);
 		break;
 	case MESSAGE_BUTTON:
 		take_button(session, message->number);
@@ -304,14 +330,30 @@ void session_mouse(struct session *session, const struct report *report, int64_t
 		session_touch_report(session, report, now_us);
 }
 
+static bool needs_test_mode_changed(const struct session *session)
+{
+	bool wanted = session->wants_test_mode || session->status.optics.mode != LATENCY_PC;
+
+	return has(session, 1, 3) && wanted != session->status.test_mode;
+}
+
+/* A port that has gone silent takes no command, but the caller must still learn that none is under way. */
+static int64_t light_command_due_us(const struct session *session)
+{
+	bool can_send = session->status.state == SESSION_READY && !session->reply_due_us;
+
+	return can_send || session->status.state == SESSION_SILENT ? session_light_due_us(session) : NEVER;
+}
+
 static int64_t command_due_us(const struct session *session)
 {
 	if (session->status.state != SESSION_READY)
 		return NEVER;
 	if (session->reply_due_us)
 		return session->reply_due_us;
-	if (session->wants_calibration || session->wants_reset ||
-	    (has(session, 1, 3) && session->wants_test_mode != session->status.test_mode))
+	if (session->status.optics.busy)
+		return NEVER;
+	if (session->wants_calibration || session->wants_reset || needs_test_mode_changed(session))
 		return 0;
 	return has(session, 1, 1) && !session->measuring ? session->light_due_us : NEVER;
 }
@@ -328,8 +370,8 @@ static void send_command(struct session *session, int64_t now_us)
 	} else if (session->wants_reset) {
 		session->wants_reset = false;
 		session_send(session, "R", true);
-	} else if (has(session, 1, 3) && session->wants_test_mode != session->status.test_mode) {
-		session_send(session, session->wants_test_mode ? "T" : "E", true);
+	} else if (needs_test_mode_changed(session)) {
+		session_send(session, session->status.test_mode ? "E" : "T", true);
 	} else {
 		session->light_due_us = now_us + LIGHT_POLL_US;
 		session_send(session, "L", false);
@@ -353,6 +395,8 @@ void session_tick(struct session *session, int64_t now_us)
 	session_touch_tick(session, now_us);
 	if (now_us >= command_due_us(session))
 		send_command(session, now_us);
+	if (now_us >= light_command_due_us(session))
+		session_light_command(session, now_us);
 	session_clock_tick(session, now_us);
 }
 
@@ -361,6 +405,7 @@ int64_t session_deadline_us(const struct session *session)
 	int64_t link_us = MIN(session->deadline_us, command_due_us(session));
 	int64_t clock_us = session_clock_deadline_us(session), touch_us = session_touch_deadline_us(session);
 
+	link_us = MIN(link_us, light_command_due_us(session));
 	return MIN(link_us, MIN(clock_us, touch_us));
 }
 
@@ -369,6 +414,7 @@ void session_hang_up(struct session *session)
 	session_touch_abandon(session, MISS_UNPLUG);
 	session->stamped = false;
 	session->unused.kernel_us = 0;
+	session->status.optics.busy = false;
 	session_enter(session, SESSION_SILENT, NEVER);
 }
 

@@ -44,10 +44,12 @@ bool session_clock_reply(struct session *session, const struct message *message,
 	return completes;
 }
 
-/* Between a touch and its click, the loop must have nothing else to do. */
+/* Between a touch and its click, or a click and its light, the loop must have nothing else to do. */
 int64_t session_clock_deadline_us(const struct session *session)
 {
-	bool timing = session->status.state == SESSION_PENDING && session->step == TOUCH_AWAITING_CLICK;
+	bool timing = session->status.state == SESSION_PENDING &&
+	              (session->step == TOUCH_AWAITING_CLICK ||
+	               (session->step == TOUCH_IN_LIGHT && session->shot.step != SHOT_SYNCING));
 
 	return session->stamped && !timing ? session->exchange_due_us : NEVER;
 }

@@ -1,4 +1,4 @@
-/* Shared by session.c (the link: greeting, calibration, commands), session_clock.c and session_touch.c. */
+/* Shared by session.c (the link: greeting, calibration, commands), and the session_*.c beside it. */
 #pragma once
 
 #include "base/random.h"
@@ -22,6 +22,33 @@ enum touch_step {
 	TOUCH_AWAITING_CLICK,
 	TOUCH_AWAITING_ANSWER, /* 1.x: we have sent H */
 	TOUCH_SYNCING,         /* 2.0: exchanges just after the touch tighten its bound */
+	TOUCH_IN_LIGHT,        /* see `shot` */
+};
+
+enum shot_step {
+	SHOT_AWAITING_RESULT,
+	SHOT_AWAITING_CLICK,
+	SHOT_SYNCING,
+};
+
+/* A touch in a light mode. */
+struct shot {
+	enum shot_step step;
+	bool learning, stamped;
+	int64_t click_us; /* the kernel's time; 0 if there has been none */
+	int64_t result_us;
+	double touch_probe_us;
+	struct latency_sample sample;
+};
+
+/* The light's commands, which go out one at a time. */
+struct light_link {
+	enum latency_mode wanted;
+	bool wants_comparator;
+	char queue[16];
+	char asked; /* 0 unless a command awaits its answer */
+	int tries;
+	int64_t due_us; /* of that answer, or else of the next command */
 };
 
 struct click {
@@ -56,6 +83,10 @@ struct session {
 	struct click matched, unused; /* `unused` has a time of 0 if there is none */
 	bool button_down, last_click_was_used;
 	int64_t release_us, overrun_us, excused_until_us;
+
+	struct light_link light;
+	struct shot shot;
+	int64_t flip_us;
 };
 
 void session_send(struct session *session, const char *text, bool logged);
@@ -80,3 +111,16 @@ int64_t session_touch_deadline_us(const struct session *session);
 
 /* Ends a touch in progress, if there is one, without a sample. */
 void session_touch_abandon(struct session *session, enum latency_miss miss);
+
+/* Call session_light_command() at session_light_due_us(), once the probe can take a command. */
+int64_t session_light_due_us(const struct session *session);
+void session_light_command(struct session *session, int64_t now_us);
+void session_light_news(struct session *session, const struct message *message, int64_t now_us);
+
+void session_light_click(struct session *session, int64_t kernel_us, int64_t now_us);
+void session_light_result(struct session *session, const struct message *message, int64_t now_us);
+
+/* These end a shot, which must be in progress. One that lacks only its clock exchanges keeps its sample. */
+void session_light_synced(struct session *session);
+void session_light_timed_out(struct session *session);
+void session_light_abandon(struct session *session, enum latency_miss miss);

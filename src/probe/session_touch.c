@@ -40,6 +40,10 @@ void session_touch_abandon(struct session *session, enum latency_miss miss)
 {
 	if (session->status.state != SESSION_PENDING)
 		return;
+	if (session->step == TOUCH_IN_LIGHT) {
+		session_light_abandon(session, miss);
+		return;
+	}
 	end_touch(session);
 	note_miss(session, miss);
 }
@@ -91,7 +95,9 @@ static bool is_tip_bounce(const struct session *session, int64_t now_us)
 static void touch(struct session *session, const struct message *message, int64_t now_us)
 {
 	/* A waiting 1.x probe takes any byte for our answer, also a command that crossed its TRIG. */
-	bool crossed = !session->stamped && session->reply_due_us;
+	bool crossed = !session->stamped && (session->reply_due_us || session->light.asked);
+	bool expected = session->status.optics.mode == LATENCY_PC &&
+	                session->stamped == (message->kind == MESSAGE_STAMPED_TRIG);
 
 	session_touch_abandon(session, MISS_TIMEOUT);
 	session_touch_tick(session, now_us);
@@ -103,7 +109,7 @@ static void touch(struct session *session, const struct message *message, int64_
 	session->excused_until_us = 0;
 	session->status.state = SESSION_PENDING;
 	session->deadline_us = now_us + CLICK_PATIENCE_US;
-	if (!counts(session) || crossed || session->stamped != (message->kind == MESSAGE_STAMPED_TRIG)) {
+	if (!counts(session) || crossed || !expected) {
 		excuse_click(session, now_us);
 		refuse(session, MISS_TIMEOUT);
 	} else if (session->overrun_us && now_us - session->overrun_us < CLICK_AGE_MAX_US) {
@@ -179,7 +185,9 @@ void session_touch_synced(struct session *session)
 
 void session_touch_timed_out(struct session *session)
 {
-	if (session->step == TOUCH_SYNCING && session->burst_left < BURST_EXCHANGES)
+	if (session->step == TOUCH_IN_LIGHT)
+		session_light_timed_out(session);
+	else if (session->step == TOUCH_SYNCING && session->burst_left < BURST_EXCHANGES)
 		session_touch_synced(session);
 	else if (session->step == TOUCH_SYNCING)
 		refuse(session, MISS_NO_SYNC);
@@ -198,6 +206,10 @@ static void press(struct session *session, int64_t kernel_us, int64_t now_us)
 	session->excused_until_us = 0;
 	if (session->last_click_was_used)
 		return;
+	if (session->status.optics.mode != LATENCY_PC) {
+		session_light_click(session, kernel_us, now_us);
+		return;
+	}
 	if (session->unused.kernel_us)
 		note_miss(session, MISS_NO_TOUCH);
 	session->unused = (struct click){ kernel_us, now_us };

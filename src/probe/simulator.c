@@ -10,6 +10,7 @@
 struct simulator {
 	struct teensy teensy;
 	struct wire up, down;
+	struct scene scene;
 };
 
 static int64_t next_read_us(const struct simulator *simulator)
@@ -53,7 +54,9 @@ struct simulator *simulator_new(const struct simulator_setup *setup, int64_t now
 		.rate = 1 + setup->drift_ppm / 1e6,
 		.to_host = &simulator->up,
 		.random = random,
+		.scene = &simulator->scene,
 	};
+	scene_start(&simulator->scene);
 	teensy_boot(&simulator->teensy, false, now_us - uptime_us);
 	return simulator;
 }
@@ -105,4 +108,9 @@ void simulator_reboot(struct simulator *simulator, int64_t now_us)
 	run_until(simulator, now_us);
 	simulator->down.count = 0;
 	teensy_boot(&simulator->teensy, true, now_us);
+}
+
+void simulator_set_light(struct simulator *simulator, int level, int64_t at_us)
+{
+	scene_add(&simulator->scene, level, at_us);
 }

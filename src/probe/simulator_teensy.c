@@ -28,8 +28,6 @@ enum {
 	HIGHEST_MS = 100,
 	SYNC_HOLD_US = 12,
 	FIRST_SYNC_TAG = 0x80,
-	ROOM_LIGHT = 200,
-	LIGHT_NOISE = 3,
 };
 
 static bool since(const struct teensy *teensy, int major, int minor)
@@ -37,7 +35,7 @@ static bool since(const struct teensy *teensy, int major, int minor)
 	return teensy->firmware >= FIRMWARE(major, minor);
 }
 
-PRINTF_LIKE(2) static void say(struct teensy *teensy, const char *format, ...)
+void teensy_say(struct teensy *teensy, const char *format, ...)
 {
 	char line[160];
 	va_list arguments;
@@ -51,7 +49,7 @@ PRINTF_LIKE(2) static void say(struct teensy *teensy, const char *format, ...)
 	wire_send(teensy->to_host, (const uint8_t *)line, (size_t)length, teensy->now_us);
 }
 
-static uint64_t stamp(const struct teensy *teensy, int64_t time_us)
+uint64_t teensy_stamp(const struct teensy *teensy, int64_t time_us)
 {
 	return (uint64_t)((double)(time_us - teensy->boot_us) * teensy->rate * TICKS_PER_US);
 }
@@ -61,7 +59,7 @@ static double elapsed_us(const struct teensy *teensy, int64_t start_us)
 	return round((double)(teensy->now_us - start_us) * teensy->rate);
 }
 
-static void series_add(struct teensy_series *series, double value)
+void teensy_series_add(struct teensy_series *series, double value)
 {
 	series->min = series->count > 0 ? fmin(series->min, value) : value;
 	series->max = series->count > 0 ? fmax(series->max, value) : value;
@@ -70,7 +68,7 @@ static void series_add(struct teensy_series *series, double value)
 	series->count++;
 }
 
-static void enter(struct teensy *teensy, enum teensy_phase phase, int64_t duration_us)
+void teensy_enter(struct teensy *teensy, enum teensy_phase phase, int64_t duration_us)
 {
 	teensy->phase = phase;
 	teensy->phase_end_us = teensy->now_us + duration_us;
@@ -98,34 +96,34 @@ static int64_t next_turn_us(const struct teensy *teensy, int64_t time_us)
 
 static void say_banner(struct teensy *teensy)
 {
-	say(teensy, "LATENCY_TESTER v%d.%d", teensy->firmware / 100, teensy->firmware % 100);
+	teensy_say(teensy, "LATENCY_TESTER v%d.%d", teensy->firmware / 100, teensy->firmware % 100);
 }
 
 static void say_boot_lines(struct teensy *teensy)
 {
 	teensy->boot_lines_held = false;
 	say_banner(teensy);
-	say(teensy, "READY");
-	say(teensy, "OLED_OK:0x3C");
+	teensy_say(teensy, "READY");
+	teensy_say(teensy, "OLED_OK:0x3C");
 }
 
-static void become_idle(struct teensy *teensy)
+void teensy_become_idle(struct teensy *teensy)
 {
 	teensy->phase = TEENSY_IDLE;
 	for (size_t i = 0; i < ARRAY_LEN(teensy->buttons_held); i++) {
 		if (teensy->buttons_held[i])
-			say(teensy, "BTN%zu:PRESS", i + 1);
+			teensy_say(teensy, "BTN%zu:PRESS", i + 1);
 		teensy->buttons_held[i] = false;
 	}
 }
 
-static void end_touch(struct teensy *teensy)
+void teensy_end_touch(struct teensy *teensy)
 {
 	if (since(teensy, 1, 3)) {
 		teensy->rearming = true;
-		say(teensy, "REARM");
+		teensy_say(teensy, "REARM");
 	}
-	become_idle(teensy);
+	teensy_become_idle(teensy);
 }
 
 static void report_latency(struct teensy *teensy)
@@ -134,22 +132,22 @@ static void report_latency(struct teensy *teensy)
 	double ms = (elapsed_us(teensy, teensy->touch_us) - teensy->calibration_us) / US_PER_MS;
 
 	if (since(teensy, 1, 3) && (ms < LOWEST_MS || ms > HIGHEST_MS)) {
-		say(teensy, "DROP:OUT_OF_RANGE:%.3f", ms);
+		teensy_say(teensy, "DROP:OUT_OF_RANGE:%.3f", ms);
 		return;
 	}
-	series_add(series, ms);
-	say(teensy, "LAT:%.3f,min:%.3f,max:%.3f,avg:%.3f,n:%d", ms, series->min, series->max,
-	    series->sum / series->count, series->count);
+	teensy_series_add(series, ms);
+	teensy_say(teensy, "LAT:%.3f,min:%.3f,max:%.3f,avg:%.3f,n:%d", ms, series->min, series->max,
+	           series->sum / series->count, series->count);
 }
 
 static void read_verdict(struct teensy *teensy, uint8_t byte)
 {
 	if (byte == 'H' && !teensy->stamps) {
 		report_latency(teensy);
-		end_touch(teensy);
+		teensy_end_touch(teensy);
 	} else if (byte == 'X' && since(teensy, 1, 3)) {
-		say(teensy, "ABORT:NO_CLICK");
-		end_touch(teensy);
+		teensy_say(teensy, "ABORT:NO_CLICK");
+		teensy_end_touch(teensy);
 	}
 }
 
@@ -164,8 +162,8 @@ static void read_figure(struct teensy *teensy, uint8_t byte)
 	teensy->figure_length = 0;
 	teensy->in_figure = false;
 	if (teensy->phase == TEENSY_PENDING) {
-		series_add(&teensy->latencies_ms, us_to_ms(strtoll(teensy->figure, NULL, 10)));
-		end_touch(teensy);
+		teensy_series_add(&teensy->latencies_ms, us_to_ms(strtoll(teensy->figure, NULL, 10)));
+		teensy_end_touch(teensy);
 	}
 }
 
@@ -177,49 +175,49 @@ static void end_calibration(struct teensy *teensy)
 		int mean_us = (int)(trips->sum / trips->count);
 
 		teensy->calibration_us = mean_us / 2 + CALIBRATION_MARGIN_US;
-		say(teensy, "CALIB_OK:%d,samples:%d,min_us:%.0f,max_us:%.0f,avg_rt:%d",
-		    teensy->calibration_us, trips->count, trips->min, trips->max, mean_us);
+		teensy_say(teensy, "CALIB_OK:%d,samples:%d,min_us:%.0f,max_us:%.0f,avg_rt:%d",
+		           teensy->calibration_us, trips->count, trips->min, trips->max, mean_us);
 	} else {
 		teensy->calibration_us = CALIBRATION_DEFAULT_US;
-		say(teensy, "CALIB_FAIL:DEFAULT");
+		teensy_say(teensy, "CALIB_FAIL:DEFAULT");
 	}
-	become_idle(teensy);
+	teensy_become_idle(teensy);
 }
 
 static void end_ping(struct teensy *teensy)
 {
 	if (++teensy->pings < PING_COUNT)
-		enter(teensy, TEENSY_PAUSING, PING_PAUSE_US);
+		teensy_enter(teensy, TEENSY_PAUSING, PING_PAUSE_US);
 	else
 		end_calibration(teensy);
 }
 
 static void await_host(struct teensy *teensy)
 {
-	say(teensy, "AWAIT");
-	enter(teensy, TEENSY_AWAITING, PATIENCE_US);
+	teensy_say(teensy, "AWAIT");
+	teensy_enter(teensy, TEENSY_AWAITING, PATIENCE_US);
 }
 
 static void start_pings(struct teensy *teensy)
 {
 	teensy->pings = 0;
 	teensy->round_trips_us = (struct teensy_series){ 0 };
-	say(teensy, "PC_SYNCED");
-	enter(teensy, TEENSY_PAUSING, PING_PAUSE_US);
+	teensy_say(teensy, "PC_SYNCED");
+	teensy_enter(teensy, TEENSY_PAUSING, PING_PAUSE_US);
 }
 
 static void start_calibration(struct teensy *teensy)
 {
-	say(teensy, "CALIBRATING...");
-	say(teensy, "Timing the serial link.");
-	say(teensy, "Send R to begin, then echo each P.");
-	enter(teensy, TEENSY_AWAITING, PATIENCE_US);
+	teensy_say(teensy, "CALIBRATING...");
+	teensy_say(teensy, "Timing the serial link.");
+	teensy_say(teensy, "Send R to begin, then echo each P.");
+	teensy_enter(teensy, TEENSY_AWAITING, PATIENCE_US);
 }
 
 static void reset_statistics(struct teensy *teensy)
 {
 	teensy->latencies_ms = (struct teensy_series){ 0 };
-	say(teensy, "RESET");
+	teensy_say(teensy, "RESET");
 }
 
 static void say_statistics(struct teensy *teensy)
@@ -227,43 +225,37 @@ static void say_statistics(struct teensy *teensy)
 	const struct teensy_series *series = &teensy->latencies_ms;
 
 	if (series->count == 0)
-		say(teensy, "STATS:NO_DATA");
+		teensy_say(teensy, "STATS:NO_DATA");
 	else
-		say(teensy, "STATS:samples:%d,min:%.3f,max:%.3f,avg:%.3f,last:%.3f,calib:%d", series->count,
-		    series->min, series->max, series->sum / series->count, series->last,
-		    teensy->calibration_us);
-}
-
-static void say_light(struct teensy *teensy)
-{
-	say(teensy, "LIGHT:%u",
-	    ROOM_LIGHT - LIGHT_NOISE + random_below(&teensy->random, 2 * LIGHT_NOISE + 1));
+		teensy_say(teensy, "STATS:samples:%d,min:%.3f,max:%.3f,avg:%.3f,last:%.3f,calib:%d",
+		           series->count, series->min, series->max, series->sum / series->count, series->last,
+		           teensy->calibration_us);
 }
 
 static void enter_test_mode(struct teensy *teensy)
 {
 	teensy->test_mode = true;
 	teensy->rearming = teensy->now_us < teensy->lift_us + REARM_US;
-	say(teensy, "TESTMODE:ON");
-	say(teensy, "%s", teensy->rearming ? "REARM" : "ARMED");
+	teensy_say(teensy, "TESTMODE:ON");
+	teensy_say(teensy, "%s", teensy->rearming ? "REARM" : "ARMED");
 }
 
 static void leave_test_mode(struct teensy *teensy)
 {
 	teensy->test_mode = false;
-	say(teensy, "TESTMODE:OFF");
+	teensy_say(teensy, "TESTMODE:OFF");
 }
 
 static void start_stamps(struct teensy *teensy)
 {
 	teensy->stamps = true;
-	say(teensy, "STAMPS:ON");
+	teensy_say(teensy, "STAMPS:ON");
 }
 
 static void stop_stamps(struct teensy *teensy)
 {
 	teensy->stamps = false;
-	say(teensy, "STAMPS:OFF");
+	teensy_say(teensy, "STAMPS:OFF");
 }
 
 static const struct {
@@ -273,9 +265,8 @@ static const struct {
 } commands[] = {
 	{ 'V', FIRMWARE(1, 0), say_banner },      { 'R', FIRMWARE(1, 0), reset_statistics },
 	{ 'S', FIRMWARE(1, 0), say_statistics },  { 'C', FIRMWARE(1, 0), start_calibration },
-	{ 'L', FIRMWARE(1, 1), say_light },       { 'T', FIRMWARE(1, 3), enter_test_mode },
-	{ 'E', FIRMWARE(1, 3), leave_test_mode }, { 'U', FIRMWARE(2, 0), start_stamps },
-	{ 'u', FIRMWARE(2, 0), stop_stamps },
+	{ 'T', FIRMWARE(1, 3), enter_test_mode }, { 'E', FIRMWARE(1, 3), leave_test_mode },
+	{ 'U', FIRMWARE(2, 0), start_stamps },    { 'u', FIRMWARE(2, 0), stop_stamps },
 };
 
 static void read_command(struct teensy *teensy, uint8_t byte)
@@ -283,15 +274,16 @@ static void read_command(struct teensy *teensy, uint8_t byte)
 	for (size_t i = 0; i < ARRAY_LEN(commands); i++)
 		if (commands[i].byte == byte && teensy->firmware >= commands[i].firmware)
 			commands[i].run(teensy);
+	teensy_light_command(teensy, byte);
 }
 
 static void answer_sync(struct teensy *teensy, uint8_t tag)
 {
-	uint64_t received = stamp(teensy, teensy->now_us);
+	uint64_t received = teensy_stamp(teensy, teensy->now_us);
 
 	teensy->now_us += SYNC_HOLD_US;
-	say(teensy, "SYNC:%02x,%012" PRIx64 ",%04" PRIx64, tag, received,
-	    stamp(teensy, teensy->now_us) - received);
+	teensy_say(teensy, "SYNC:%02x,%012" PRIx64 ",%04" PRIx64, tag, received,
+	           teensy_stamp(teensy, teensy->now_us) - received);
 }
 
 static void read_in_phase(struct teensy *teensy, uint8_t byte)
@@ -311,12 +303,15 @@ static void read_in_phase(struct teensy *teensy, uint8_t byte)
 		break;
 	case TEENSY_PINGING:
 		/* Any byte will do, which is why a newline after the echo spoils the offset. */
-		series_add(&teensy->round_trips_us, elapsed_us(teensy, teensy->ping_us));
+		teensy_series_add(&teensy->round_trips_us, elapsed_us(teensy, teensy->ping_us));
 		end_ping(teensy);
 		break;
 	case TEENSY_TOUCHED:
 	case TEENSY_SKIPPING:
 	case TEENSY_PAUSING:
+	case TEENSY_WATCHING:
+	case TEENSY_GAUGING:
+	case TEENSY_STUDYING:
 		assert(!"it reads nothing in these phases");
 	}
 }
@@ -334,6 +329,7 @@ void teensy_boot(struct teensy *teensy, bool heard, int64_t now_us)
 		.rate = teensy->rate,
 		.to_host = teensy->to_host,
 		.random = teensy->random,
+		.scene = teensy->scene,
 		.boot_us = now_us,
 		.now_us = now_us,
 		.lift_us = now_us - REARM_US,
@@ -347,8 +343,10 @@ void teensy_boot(struct teensy *teensy, bool heard, int64_t now_us)
 
 int64_t teensy_read_time_us(const struct teensy *teensy, int64_t arrival_us)
 {
-	if (arrival_us == INT64_MAX || teensy->phase == TEENSY_TOUCHED || teensy->phase == TEENSY_SKIPPING ||
-	    teensy->phase == TEENSY_PAUSING)
+	bool listens = teensy->phase == TEENSY_IDLE || teensy->phase == TEENSY_PENDING ||
+	               teensy->phase == TEENSY_AWAITING || teensy->phase == TEENSY_PINGING;
+
+	if (arrival_us == INT64_MAX || !listens)
 		return INT64_MAX;
 
 	int64_t time_us = MAX(arrival_us, teensy->now_us);
@@ -374,6 +372,8 @@ void teensy_read(struct teensy *teensy, uint8_t byte, int64_t now_us)
 
 int64_t teensy_timer_us(const struct teensy *teensy)
 {
+	if (teensy->phase == TEENSY_WATCHING)
+		return teensy_light_watch_end_us(teensy);
 	if (teensy->phase != TEENSY_IDLE)
 		return teensy->phase_end_us;
 	if (teensy->rearming)
@@ -384,10 +384,10 @@ int64_t teensy_timer_us(const struct teensy *teensy)
 static void announce_touch(struct teensy *teensy)
 {
 	if (teensy->stamps)
-		say(teensy, "TRIG:%012" PRIx64, stamp(teensy, teensy->touch_us));
+		teensy_say(teensy, "TRIG:%012" PRIx64, teensy_stamp(teensy, teensy->touch_us));
 	else
-		say(teensy, "TRIG");
-	enter(teensy, TEENSY_PENDING, PATIENCE_US);
+		teensy_say(teensy, "TRIG");
+	teensy_enter(teensy, TEENSY_PENDING, PATIENCE_US);
 }
 
 void teensy_expire(struct teensy *teensy, int64_t now_us)
@@ -396,26 +396,34 @@ void teensy_expire(struct teensy *teensy, int64_t now_us)
 	switch (teensy->phase) {
 	case TEENSY_IDLE:
 		teensy->rearming = false;
-		say(teensy, "ARMED");
+		teensy_say(teensy, "ARMED");
 		break;
 	case TEENSY_TOUCHED:
-		announce_touch(teensy);
+		if (teensy->light.mode == TEENSY_LIGHT_OFF)
+			announce_touch(teensy);
+		else
+			teensy_light_touch(teensy);
+		break;
+	case TEENSY_WATCHING:
+	case TEENSY_GAUGING:
+	case TEENSY_STUDYING:
+		teensy_light_expire(teensy);
 		break;
 	case TEENSY_SKIPPING:
-		say(teensy, "SKIP:OLED_REFRESH");
-		end_touch(teensy);
+		teensy_say(teensy, "SKIP:OLED_REFRESH");
+		teensy_end_touch(teensy);
 		break;
 	case TEENSY_PENDING:
-		say(teensy, "TIMEOUT:NO_RESPONSE");
-		end_touch(teensy);
+		teensy_say(teensy, "TIMEOUT:NO_RESPONSE");
+		teensy_end_touch(teensy);
 		break;
 	case TEENSY_AWAITING:
 		await_host(teensy);
 		break;
 	case TEENSY_PAUSING:
 		teensy->ping_us = teensy->now_us;
-		say(teensy, "P");
-		enter(teensy, TEENSY_PINGING, PING_PATIENCE_US);
+		teensy_say(teensy, "P");
+		teensy_enter(teensy, TEENSY_PINGING, PING_PATIENCE_US);
 		break;
 	case TEENSY_PINGING:
 		end_ping(teensy);
@@ -444,5 +452,5 @@ void teensy_press_button(struct teensy *teensy, int button, int64_t now_us)
 		return;
 	teensy->buttons_held[button - 1] = true;
 	if (teensy->phase == TEENSY_IDLE)
-		become_idle(teensy);
+		teensy_become_idle(teensy);
 }
