@@ -16,6 +16,8 @@ struct latency_run {
 	size_t wanted;
 	enum run_state state;
 	struct custody custody;
+	struct lighting lighting;
+	void (*lighting_changed)(void *context);
 	bool stop_asked, has_sample, probe_was_ready;
 	enum logbook_end end;
 	int64_t light_asked_us; /* 0 unless a reading is awaited */
@@ -90,7 +92,7 @@ static void light_read(void *context)
 	run->state = RUN_MEASURING;
 	rig_reset_statistics(run->rig);
 	rig_set_measuring(run->rig, true);
-	if (run->setup.wait_us)
+	if (run->setup.wait_us && !run->has_sample)
 		loop_after(bench_of(run)->loop, &run->deadline, run->setup.wait_us);
 }
 
@@ -114,7 +116,67 @@ static void finish(struct latency_run *run, enum logbook_end end)
 	run->state = RUN_FINISHING;
 	run->end = end;
 	loop_cancel(bench_of(run)->loop, &run->deadline);
+	lighting_stop(&run->lighting);
 	ask_light(run);
+}
+
+static bool uses_light(const struct latency_run *run)
+{
+	return run->lighting.setup.mode != LATENCY_PC;
+}
+
+static void lighting_changed(void *context)
+{
+	struct latency_run *run = context;
+	enum lighting_state state = run->lighting.state;
+
+	if (state == LIGHTING_READY || state == LIGHTING_FAILED)
+		note(run, logbook_light(lighting_json(&run->lighting), true));
+	if (state == LIGHTING_READY)
+		ask_light(run);
+	run->lighting_changed(run->setup.context);
+}
+
+static void wait_again(struct latency_run *run)
+{
+	run->state = RUN_WAITING;
+	run->light_asked_us = 0;
+	loop_cancel(bench_of(run)->loop, &run->light_timer);
+	if (!run->has_sample)
+		loop_cancel(bench_of(run)->loop, &run->deadline);
+	rig_set_measuring(run->rig, false);
+}
+
+static void calibrate_light(struct latency_run *run)
+{
+	if (lighting_check(&run->lighting, &run->outcome.error) < 0) {
+		finish(run, LOGBOOK_STOPPED);
+		return;
+	}
+	wait_again(run);
+	/* Learning a flash takes shots, which may never come. */
+	if (!run->lighting.target && !run->has_sample && run->setup.wait_us)
+		loop_after(bench_of(run)->loop, &run->deadline, run->setup.wait_us);
+	lighting_calibrate(&run->lighting);
+}
+
+void latency_run_recalibrate(struct latency_run *run)
+{
+	if (uses_light(run) && is_listening(run) && rig_status(run->rig)->state >= SESSION_READY)
+		calibrate_light(run);
+}
+
+/* A probe that starts over has forgotten its light calibration. */
+static void follow_light(struct latency_run *run)
+{
+	bool ready = rig_status(run->rig)->state >= SESSION_READY;
+
+	if (ready && run->lighting.state == LIGHTING_OFF) {
+		calibrate_light(run);
+	} else if (!ready && run->lighting.state != LIGHTING_OFF) {
+		wait_again(run);
+		lighting_stop(&run->lighting);
+	}
 }
 
 static void follow_probe(struct latency_run *run)
@@ -129,6 +191,8 @@ static void follow_probe(struct latency_run *run)
 		finish(run, LOGBOOK_PROBE_LOST);
 	} else if (run->light_asked_us && status->light_us >= run->light_asked_us) {
 		loop_after(bench_of(run)->loop, &run->light_timer, 0);
+	} else if (uses_light(run) && is_listening(run)) {
+		follow_light(run);
 	} else if (run->state == RUN_WAITING && !run->light_asked_us && status->state >= SESSION_READY) {
 		ask_light(run);
 	}
@@ -154,6 +218,8 @@ static void add_sample(struct latency_run *run, const struct latency_sample *sam
 
 void latency_run_event(struct latency_run *run, const struct session_event *event)
 {
+	if (event->kind == SESSION_SAMPLE || event->kind == SESSION_MISS)
+		lighting_answered(&run->lighting);
 	if (event->kind == SESSION_CHANGED)
 		follow_probe(run);
 	else if (run->state == RUN_MEASURING && event->kind == SESSION_SAMPLE)
@@ -164,6 +230,10 @@ void latency_run_event(struct latency_run *run, const struct session_event *even
 
 void latency_run_reports(struct latency_run *run, const struct report *reports, size_t count)
 {
+	for (size_t i = 0; i < count && run->state == RUN_MEASURING; i++) {
+		if (reports[i].pressed & REPORT_LEFT_BUTTON)
+			lighting_click(&run->lighting);
+	}
 	if (run->state == RUN_MEASURING && run->setup.archive_path)
 		journal_add(run->journal, reports, count);
 	if (is_listening(run) && report_is_last(&reports[count - 1]))
@@ -210,20 +280,30 @@ static void prepared(struct job *job)
 		follow_probe(run);
 }
 
-struct latency_run *latency_run_start(struct feed *feed, struct rig *rig, const struct run_setup *setup,
-                                      size_t samples)
+struct latency_run *latency_run_start(struct feed *feed, struct rig *rig, const struct latency_setup *whole)
 {
 	struct latency_run *run = mem_alloc(1, sizeof *run);
+	const struct run_setup *setup = &whole->run;
+	/* A game has to see the click in order to fire. */
+	enum grab_policy grab = whole->light.mode == LATENCY_FLASH ? GRAB_NEVER : setup->grab;
 
-	*run = (struct latency_run){ .feed = feed, .rig = rig, .setup = *setup, .wanted = samples };
-	run->custody = custody_plan(feed, setup->grab, setup->hold_cstates);
+	*run = (struct latency_run){ .feed = feed,
+		                     .rig = rig,
+		                     .setup = *setup,
+		                     .wanted = whole->samples,
+		                     .lighting_changed = whole->lighting_changed };
+	run->lighting = (struct lighting){ feed->bench->loop, rig, whole->target, whole->light,
+		                           lighting_changed,  run };
+	run->custody = custody_plan(feed, grab, setup->hold_cstates);
 	run->wall_offset_us = clock_wall_us() - loop_now_us(feed->bench->loop);
 	run->deadline = (struct loop_timer){ .fire = deadline_passed, .context = run };
 	run->light_timer = (struct loop_timer){ .fire = light_read, .context = run };
 	run->journal = journal_new(feed->bench, setup->archive_path);
 	run->about = about_new("latency", setup->name, &feed->device, setup->profile);
 	json_put(run->about, "conditions.probe_port", json_text_or_null(rig_node(rig)));
-	json_put(run->about, "conditions.target_samples", json_integer((json_int_t)samples));
+	json_put(run->about, "conditions.target_samples", json_integer((json_int_t)run->wanted));
+	if (uses_light(run))
+		note(run, logbook_light(lighting_json(&run->lighting), false));
 	worker_post(feed->bench->devices, &run->job, prepare, prepared);
 	return run;
 }
@@ -263,4 +343,9 @@ const struct recorder_state *latency_run_trouble(const struct latency_run *run)
 const struct outcome *latency_run_outcome(const struct latency_run *run)
 {
 	return &run->outcome;
+}
+
+const struct lighting *latency_run_lighting(const struct latency_run *run)
+{
+	return run->lighting.state == LIGHTING_OFF ? NULL : &run->lighting;
 }

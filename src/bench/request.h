@@ -3,7 +3,9 @@
 
 #include <limits.h>
 
+#include "bench/lighting.h"
 #include "bench/run.h"
+#include "bench/target_demo.h"
 #include "bench/watch.h"
 #include "store/config.h"
 
@@ -17,6 +19,8 @@ struct request {
 	const char *device; /* NULL for the only mouse */
 	const char *port;   /* NULL for the only probe */
 	int64_t samples;
+	struct light_setup light;
+	enum demo_fault demo_fault;
 	bool demo;
 	int demo_firmware;
 	uint64_t demo_seed;

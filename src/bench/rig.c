@@ -9,12 +9,15 @@
 #include "probe/find.h"
 #include "probe/simulator.h"
 
+#define DEMO_SCENE_LEVEL 200
+#define DEMO_FLASH_LEVEL 640
+
 struct rig {
 	struct bench *bench;
 	struct rig_listener listener;
 	struct session *session;
 	struct loop_timer timer;
-	bool hung_up;
+	bool hung_up, measuring;
 	struct rig_log_line log[RIG_LOG_LINES];
 	size_t log_count;
 
@@ -164,6 +167,23 @@ struct rig *rig_serial(struct bench *bench, struct serial *serial, const char *n
 	return rig;
 }
 
+static bool finger_is_wanted(const struct rig *rig)
+{
+	const struct light_status *light = &rig_status(rig)->optics;
+
+	return !light->busy &&
+	       (rig->measuring || light->mode == LATENCY_PC || light->flash == FLASH_LEARNING);
+}
+
+/* A game that takes two frames or so to show its shot. */
+static void fire_flash(struct rig *rig)
+{
+	int64_t at_us = now_us(rig) + 18 * US_PER_MS + random_below(&rig->random, 7 * US_PER_MS);
+
+	simulator_set_light(rig->simulator, DEMO_FLASH_LEVEL, at_us);
+	simulator_set_light(rig->simulator, DEMO_SCENE_LEVEL, at_us + 40 * US_PER_MS);
+}
+
 static void click(void *context)
 {
 	struct rig *rig = context;
@@ -171,9 +191,11 @@ static void click(void *context)
 
 	loop_after(rig->bench->loop, &rig->finger,
 	           280 * US_PER_MS + random_below(&rig->random, 120 * US_PER_MS));
-	if (rig_status(rig)->state != SESSION_READY)
+	if (rig_status(rig)->state != SESSION_READY || !finger_is_wanted(rig))
 		return;
 	simulator_touch(rig->simulator, hold_us, now_us(rig));
+	if (rig_status(rig)->optics.mode == LATENCY_FLASH)
+		fire_flash(rig);
 	feed_demo_click(rig->mouse, hold_us);
 	reschedule(rig);
 }
@@ -233,6 +255,12 @@ void rig_demo_press_button(struct rig *rig, int button)
 	reschedule(rig);
 }
 
+void rig_demo_light(struct rig *rig, int level, int64_t at_us)
+{
+	simulator_set_light(rig->simulator, level, at_us);
+	reschedule(rig);
+}
+
 void rig_mouse(struct rig *rig, const struct report *reports, size_t count)
 {
 	int64_t seen_us = 0;
@@ -249,6 +277,7 @@ void rig_mouse(struct rig *rig, const struct report *reports, size_t count)
 
 void rig_set_measuring(struct rig *rig, bool measuring)
 {
+	rig->measuring = measuring;
 	session_set_measuring(rig->session, measuring, now_us(rig));
 	reschedule(rig);
 }
@@ -262,6 +291,25 @@ void rig_set_test_mode(struct rig *rig, bool on)
 {
 	session_set_test_mode(rig->session, on, now_us(rig));
 	reschedule(rig);
+}
+
+void rig_set_mode(struct rig *rig, enum latency_mode mode, bool comparator)
+{
+	if (rig->simulator && mode == LATENCY_FLASH)
+		simulator_set_light(rig->simulator, DEMO_SCENE_LEVEL, now_us(rig));
+	session_set_mode(rig->session, mode, comparator, now_us(rig));
+	reschedule(rig);
+}
+
+void rig_ask_light(struct rig *rig, enum light_request request)
+{
+	session_ask_light(rig->session, request, now_us(rig));
+	reschedule(rig);
+}
+
+void rig_note_flip(struct rig *rig, int64_t flip_us)
+{
+	session_note_flip(rig->session, flip_us);
 }
 
 void rig_calibrate(struct rig *rig)

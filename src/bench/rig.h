@@ -38,12 +38,18 @@ void rig_demo_click(struct rig *rig, struct feed *mouse);
 /* For a demo of the buttons. Does nothing on a real probe. */
 void rig_demo_press_button(struct rig *rig, int button);
 
+/* What the simulated sensor reads from `at_us` on. */
+void rig_demo_light(struct rig *rig, int level, int64_t at_us);
+
 /* Pass on everything that the mouse delivers. */
 void rig_mouse(struct rig *rig, const struct report *reports, size_t count);
 
 void rig_set_measuring(struct rig *rig, bool measuring);
 void rig_set_previewing(struct rig *rig, bool previewing);
 void rig_set_test_mode(struct rig *rig, bool on);
+void rig_set_mode(struct rig *rig, enum latency_mode mode, bool comparator);
+void rig_ask_light(struct rig *rig, enum light_request request);
+void rig_note_flip(struct rig *rig, int64_t flip_us);
 void rig_calibrate(struct rig *rig);
 void rig_reset_statistics(struct rig *rig);
 

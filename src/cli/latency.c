@@ -1,10 +1,12 @@
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/i18n.h"
 #include "base/text.h"
 #include "bench/latency_run.h"
 #include "cli/console.h"
+#include "cli/light.h"
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "report/latency_prose.h"
@@ -16,7 +18,65 @@ struct latency_command {
 	struct latency_run *run;
 	size_t wanted;
 	bool logs;
+	struct target *target;
+	struct retry_keys keys;
+	struct loop_timer give_up_timer;
 };
+
+static bool terminal_is_target(const struct latency_command *self)
+{
+	return self->target && strcmp(self->target->kind, "terminal") == 0;
+}
+
+static void answer_failure(void *context, bool retry)
+{
+	struct latency_command *self = context;
+
+	if (retry)
+		latency_run_recalibrate(self->run);
+	else
+		latency_run_stop(self->run);
+}
+
+static void give_up(void *context)
+{
+	answer_failure(context, false);
+}
+
+/* Returns whether the calibration has the progress line. */
+static bool show_lighting(struct latency_command *self)
+{
+	const struct lighting *lighting = latency_run_lighting(self->run);
+	char line[256];
+
+	if (!lighting || lighting->state == LIGHTING_READY)
+		return false;
+	lighting_describe(lighting, line, sizeof line);
+	if (lighting->state == LIGHTING_FAILED || !terminal_is_target(self))
+		console_progress(self->console, line);
+	return true;
+}
+
+static void lighting_changed(void *context)
+{
+	struct latency_command *self = context;
+	const struct lighting *lighting = latency_run_lighting(self->run);
+	bool is_watched = console_shows_progress(self->console);
+	char line[256];
+
+	lighting_describe(lighting, line, sizeof line);
+	if (lighting->state != LIGHTING_FAILED) {
+		retry_keys_stop(&self->keys);
+		if (!show_lighting(self) && is_watched && !terminal_is_target(self))
+			console_print(self->console, STDERR_FILENO, _("Ready: %s\n"), line);
+	} else if (is_watched && retry_keys_listen(&self->keys, self->bench.loop, answer_failure, self)) {
+		console_print(self->console, STDERR_FILENO, "%s\n%s\n", line,
+		              _("Aim the sensor at the target. Enter retries, and Esc gives up."));
+	} else {
+		self->give_up_timer = (struct loop_timer){ .fire = give_up, .context = self };
+		loop_after(self->bench.loop, &self->give_up_timer, 0);
+	}
+}
 
 static void show_progress(struct latency_command *self, const struct session_event *event)
 {
@@ -47,7 +107,8 @@ static void take_event(void *context, const struct session_event *event)
 
 	latency_run_event(self->run, event);
 	/* Until the click has come, the loop must have nothing else to do. */
-	if (rig_status(self->rig)->state != SESSION_PENDING)
+	if (rig_status(self->rig)->state != SESSION_PENDING && !show_lighting(self) &&
+	    !terminal_is_target(self))
 		show_progress(self, event);
 }
 
@@ -81,7 +142,8 @@ static void handle_signal(void *context, int signal)
 {
 	struct latency_command *self = context;
 
-	if (signal == SIGTSTP) {
+	/* A display must not stay taken by a stopped program, so with a target Ctrl-Z ends the run. */
+	if (signal == SIGTSTP && !self->target) {
 		latency_run_lend_mouse(self->run, true);
 		raise(SIGSTOP);
 		latency_run_lend_mouse(self->run, false);
@@ -90,18 +152,22 @@ static void handle_signal(void *context, int signal)
 	}
 }
 
-static void measure(struct latency_command *self, struct feed *feed, struct run_setup setup)
+static void measure(struct latency_command *self, struct feed *feed, struct latency_setup setup)
 {
-	setup.done = run_done;
-	setup.context = feed->context = self;
+	setup.lighting_changed = lighting_changed;
+	setup.run.done = run_done;
+	setup.run.context = feed->context = self;
 	feed->deliver = deliver;
 	if (feed->device.simulated) {
 		feed_demo_rest(feed, true);
 		rig_demo_click(self->rig, feed);
 	}
-	self->run = latency_run_start(feed, self->rig, &setup, self->wanted);
+	self->run = latency_run_start(feed, self->rig, &setup);
 	loop_on_signal(self->bench.loop, handle_signal, self);
 	loop_run(self->bench.loop);
+	retry_keys_stop(&self->keys);
+	if (self->target)
+		self->target->close(self->target);
 }
 
 int command_latency(struct call *call)
@@ -118,13 +184,17 @@ int command_latency(struct call *call)
 	                   &self.rig);
 	if (status == 0)
 		status = console_new(self.bench.loop, &self.console, &call->error);
+	if (status == 0)
+		status = light_open_target(call, &self.bench, self.rig, self.console, &self.target);
 	if (status == 0) {
-		struct run_setup setup = request_run(call->request, &profile);
+		struct latency_setup setup = { request_run(call->request, &profile), self.wanted,
+			                       call->request->light, self.target };
 
-		setup.duration_us = call->request->duration_us;
+		setup.run.duration_us = call->request->duration_us;
 		measure(&self, feed, setup);
-		console_free(self.console);
 	}
+	if (self.console)
+		console_free(self.console);
 	rig_close(self.rig);
 	feed_close(feed);
 	bench_close(&self.bench);

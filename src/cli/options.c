@@ -38,7 +38,12 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_REPLAY] = { "replay", 0, "FILE", N_("play a recording on the screen") },
 	[OPTION_PORT] = { "port", 0, "TTY", N_("the probe's serial port; the only Teensy by default") },
 	[OPTION_SAMPLES] = { "samples", 0, "N", N_("how many clicks a latency test takes (50)") },
-	[OPTION_MODE] = { "mode", 0, "MODE", N_("what a latency test measures to: pc") },
+	[OPTION_MODE] = { "mode", 0, "MODE", N_("what a latency test measures to: pc, photon or flash") },
+	[OPTION_TARGET] = { "target", 0, "WHAT", N_("what turns white: drm, a card's node, or terminal") },
+	[OPTION_TEARING] = { "tearing", 0, NULL, N_("flip without waiting for the vertical blank") },
+	[OPTION_FPS] = { "fps", 0, "CAP", N_("frame cap: 30, 60, 120, 240, 360, 500, 1000, monitor or none") },
+	[OPTION_SENSOR] = { "sensor", 0, "WHICH", N_("what sees the light: adc, or comparator") },
+	[OPTION_DEMO_FAULT] = { "demo-fault", 0, "WHAT", N_("a fault to simulate: covered or inverted (the light sensor)") },
 	[OPTION_LOG] = { "log", 0, NULL, N_("print the probe's protocol on stderr") },
 	[OPTION_PROBE] = { "probe", 0, NULL, N_("bring up the latency probe, step by step") },
 	[OPTION_DEMO_FIRMWARE] = { "demo-firmware", 0, "V", N_("the simulated probe's firmware: 1.0 to 1.5, or 2.0") },
@@ -114,11 +119,48 @@ static int take_limit(struct options *options, const char *value, struct error *
 	return expect_parse(value, &trial, error);
 }
 
-static int take_mode(const char *value, struct error *error)
+/* Returns the index of `value` among `words`, which end in NULL. */
+static int take_word(enum option_id id, const char *value, const char *const *words, struct error *error)
 {
-	if (strcmp(value, "pc") == 0)
-		return 0;
-	return error_set(error, EINVAL, _("this version measures only --mode pc, not '%s'"), value);
+	char all[128] = "";
+
+	for (int i = 0; words[i]; i++) {
+		if (strcmp(words[i], value) == 0)
+			return i;
+		text_append(all, sizeof all, "%s%s", i ? ", " : "", words[i]);
+	}
+	return error_set(error, EINVAL, _("--%s takes one of %s, not '%s'"), table[id].name, all, value);
+}
+
+static int take_light(struct request *request, enum option_id id, const char *value, struct error *error)
+{
+	static const char *const modes[] = { "pc", "photon", "flash", NULL };
+	static const char *const targets[] = { "auto", "drm", "terminal", NULL };
+	static const char *const sensors[] = { "adc", "comparator", NULL };
+	static const char *const faults[] = { "none", "covered", "inverted", NULL };
+	static const char *const *const words[OPTION_COUNT] = { [OPTION_MODE] = modes,
+		                                                [OPTION_TARGET] = targets,
+		                                                [OPTION_FPS] = frame_cap_names,
+		                                                [OPTION_SENSOR] = sensors,
+		                                                [OPTION_DEMO_FAULT] = faults };
+	bool is_card = id == OPTION_TARGET && value[0] == '/';
+	int index = is_card ? TARGET_DRM : take_word(id, value, words[id], error);
+
+	if (index < 0)
+		return index;
+	if (id == OPTION_MODE) {
+		request->light.mode = (enum latency_mode)index;
+	} else if (id == OPTION_TARGET) {
+		request->light.target = (enum target_choice)index;
+		request->light.card = is_card ? value : NULL;
+	} else if (id == OPTION_FPS) {
+		request->light.frame_cap = frame_caps[index];
+	} else if (id == OPTION_SENSOR) {
+		request->light.comparator = index;
+	} else {
+		request->demo_fault = (enum demo_fault)index;
+	}
+	return 0;
 }
 
 static int take_firmware(struct request *request, const char *value, struct error *error)
@@ -182,7 +224,11 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	case OPTION_SAMPLES:
 		return take_whole(id, value, 1, REQUEST_SAMPLES_MAX, &request->samples, error);
 	case OPTION_MODE:
-		return take_mode(value, error);
+	case OPTION_TARGET:
+	case OPTION_FPS:
+	case OPTION_SENSOR:
+	case OPTION_DEMO_FAULT:
+		return take_light(request, id, value, error);
 	case OPTION_DEMO_FIRMWARE:
 		return take_firmware(request, value, error);
 	case OPTION_ROOT:
@@ -239,6 +285,13 @@ static int check_together(struct options *options, struct error *error)
 		request->save = false;
 	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
 		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));
+	request->light.tearing = OPTION_GIVEN(options, TEARING);
+	if (options->given & OPTIONS_PHOTON && request->light.mode != LATENCY_PHOTON)
+		return error_set(
+			error, EINVAL,
+			_("--target, --tearing, --fps, --sensor and --demo-fault need --mode photon"));
+	if (request->light.tearing && request->light.target == TARGET_TERMINAL)
+		return error_set(error, EINVAL, _("--tearing needs the DRM target"));
 	if (request->demo && request->port)
 		return error_set(error, EINVAL, _("give only one of --port and --demo"));
 	return 0;

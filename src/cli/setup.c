@@ -1,5 +1,7 @@
 #include "cli/setup.h"
 
+#include <unistd.h>
+
 #include "input/discover.h"
 
 int setup_device(struct call *call, struct device *device)
@@ -31,6 +33,7 @@ int setup_profile(struct call *call, const struct device *device, struct profile
 int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, struct profile *profile)
 {
 	bool demo = call->request->demo;
+	bool waits_for_user = call->request->demo_fault == DEMO_SENSOR_COVERED && isatty(STDIN_FILENO);
 	struct evdev *evdev = NULL;
 	struct device device;
 	int status = setup_device(call, &device);
@@ -40,7 +43,8 @@ int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, stru
 	if (status == 0 && !demo)
 		status = evdev_open(&device, &evdev, &call->error);
 	if (status == 0)
-		status = bench_open(bench, demo ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME, &call->error);
+		status = bench_open(bench, demo && !waits_for_user ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME,
+		                    &call->error);
 	if (status < 0) {
 		evdev_close(evdev);
 		return status;

@@ -10,6 +10,26 @@
 #define SAMPLES_MIN 5
 #define SAMPLES_FOR_OUTLIERS 4
 #define TUKEY_IQRS 1.5
+#define FLICKER_SHARE 0.25
+
+bool latency_flickers(double dark, double bright, double swing)
+{
+	return swing > FLICKER_SHARE * fabs(bright - dark);
+}
+
+const struct term *latency_mode_term(enum latency_mode mode)
+{
+	static const struct term terms[LATENCY_MODE_COUNT] = {
+		[LATENCY_PC] = { "probe_to_pc",
+		                 N_("Latency, from the touch to this program seeing the click") },
+		[LATENCY_PHOTON] = { "probe_to_photon",
+		                     N_("Latency, from the touch to light from the target") },
+		[LATENCY_FLASH] = { "probe_to_flash",
+		                    N_("Latency, from the touch to another program's flash") },
+	};
+
+	return &terms[mode];
+}
 
 const struct term *latency_flag_term(enum latency_flag flag)
 {
@@ -157,6 +177,29 @@ static void set_flags_and_bound(const struct latency *latency, struct result *re
 		RESULT_REMARK(result, REMARK_OUT_OF_RANGE, { { "samples", flagged[LATENCY_OUT_OF_RANGE] } });
 }
 
+static void set_split(const struct latency *latency, struct result *result)
+{
+	struct series to_flip = { 0 }, to_light = { 0 };
+
+	if (latency->count == 0 || !latency->samples[0].light.present)
+		return;
+	for (size_t i = 0; i < latency->count; i++) {
+		series_add(&to_flip, latency->samples[i].light.kernel_to_flip_ms);
+		series_add(&to_light, latency->samples[i].light.flip_to_light_ms);
+	}
+	if (to_flip.count > 0 && to_light.count > 0) {
+		result_set(result, METRIC_LATENCY_TO_FLIP_MS, series_percentile(&to_flip, 0.5));
+		result_set(result, METRIC_LATENCY_TO_LIGHT_MS, series_percentile(&to_light, 0.5));
+	} else {
+		result_withhold(result, METRIC_LATENCY_TO_FLIP_MS,
+		                N_("it needs firmware 2.0 and the DRM target"));
+		result_withhold(result, METRIC_LATENCY_TO_LIGHT_MS,
+		                N_("it needs firmware 2.0 and the DRM target"));
+	}
+	series_release(&to_flip);
+	series_release(&to_light);
+}
+
 void latency_result(const struct latency *latency, struct result *result)
 {
 	struct series pc = sorted_ms(latency, false), kernel = sorted_ms(latency, true);
@@ -169,6 +212,7 @@ void latency_result(const struct latency *latency, struct result *result)
 	series_release(&pc);
 	series_release(&kernel);
 	set_flags_and_bound(latency, result);
+	set_split(latency, result);
 	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
 		missed += latency->misses[miss];
 	result_set(result, METRIC_LATENCY_MISSED, missed);

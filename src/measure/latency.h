@@ -66,6 +66,13 @@ struct latency_fences {
 	double low_ms, high_ms;
 };
 
+/* Black and white must be this many counts of the light sensor apart. */
+#define LATENCY_SEPARATION_MIN 60
+
+/* Whether white swings by so much of its distance from black that it could cross the threshold at will. */
+bool latency_flickers(double dark, double bright, double swing);
+
+const struct term *latency_mode_term(enum latency_mode mode);
 const struct term *latency_flag_term(enum latency_flag flag);
 const struct term *latency_miss_term(enum latency_miss miss);
 

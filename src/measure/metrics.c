@@ -4,7 +4,7 @@
 
 static const struct section_info sections[SECTION_COUNT] = {
 	[SECTION_RATE] = { "rate", N_("Report rate") },
-	[SECTION_LATENCY] = { "latency", N_("Latency, from the touch to this program seeing the click") },
+	[SECTION_LATENCY] = { "latency", N_("Latency") },
 	[SECTION_KERNEL] = { "latency.kernel", N_("Latency, from the touch to the kernel's timestamp") },
 	[SECTION_POWER] = { "power", N_("USB power") },
 };
@@ -101,6 +101,12 @@ static const struct metric_info metrics[METRIC_COUNT] = {
 		N_("doubtful samples, which are kept")), .whole = true },
 	[METRIC_LATENCY_MISSED] = { LATENCY("missed", N_("Missed"), "",
 		N_("attempts that gave no sample")), .whole = true },
+	[METRIC_LATENCY_TO_FLIP_MS] = { LATENCY("kernel_to_flip_median_ms", N_("Kernel to flip"), "ms",
+		N_("median; the frame cap and vsync are in it")), .decimals = 3 },
+	[METRIC_LATENCY_TO_LIGHT_MS] = { LATENCY("flip_to_light_median_ms", N_("Flip to light"), "ms",
+		N_("median; scan-out, panel and sensor")), .decimals = 3 },
+	[METRIC_LATENCY_FAILED_CALIBRATIONS] = { LATENCY("failed_calibrations", N_("Failed calibrations"), "",
+		N_("of the light sensor")), .whole = true },
 
 	[METRIC_KERNEL_N] = { KERNEL("n", N_("Samples"), "",
 		N_("each a touch with its click")), .whole = true },

@@ -70,8 +70,8 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		N_("The click came before the touch (samples: {samples}), so the tip meets the tape too late. "
 		   "Those samples are flagged and kept. Align the tip, and measure again."), true },
 	[REMARK_OUT_OF_RANGE] = { "out_of_range",
-		N_("Some samples are flagged and kept (samples: {samples}): firmware 1.x would drop those outside "
-		   "2 to 100 ms, and one over 250 ms may belong to a later touch.") },
+		N_("Some samples are flagged and kept (samples: {samples}): they lie outside the range that the "
+		   "firmware accepts, or are so late that they may belong to a later touch.") },
 	[REMARK_NO_CLICKS] = { "no_clicks",
 		N_("Neither a touch nor a click arrived. 'mousebench doctor --probe' checks the rig.") },
 	[REMARK_FEW_SAMPLES] = { "few_samples",
@@ -83,6 +83,21 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_OLD_FIRMWARE] = { "old_firmware",
 		N_("Firmware 1.x times the way to this program and back, less {calibration_us} us from its "
 		   "calibration, and gives no error bound. 'mousebench flash' loads 2.0.") },
+	[REMARK_LIGHT_UNCALIBRATED] = { "light_calibration_failed",
+		N_("The light sensor read {dark} on black and {bright} on white, and needs them {separation} apart. "
+		   "Uncover it, aim it at the target, and shield it from the room's light."), true },
+	[REMARK_FLICKER] = { "backlight_flicker",
+		N_("The backlight flickers: white swings by {flicker} counts, which makes the time of the light "
+		   "uncertain. Turn the monitor's brightness up and its strobing off."), true },
+	[REMARK_INVERTED_SENSOR] = { "inverted_sensor",
+		N_("This light sensor reads lower in more light. The calibration allows for that.") },
+	[REMARK_REMOTE_TARGET] = { "remote_target",
+		N_("The target was a terminal over SSH, so the network and the remote terminal are in the figure.") },
+	[REMARK_PHOTORESISTOR] = { "photoresistor",
+		N_("A photoresistor takes milliseconds to answer, and drifts. Use these figures to compare one "
+		   "set-up with itself, not as absolute times.") },
+	[REMARK_FLASH_ANIMATION] = { "flash_animation",
+		N_("A flash includes the other program's own animation.") },
 };
 /* clang-format on */
 

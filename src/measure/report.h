@@ -29,6 +29,8 @@ enum report_flag {
 	REPORT_PARTIAL = 1 << 3,   /* the first frame after an overrun, which may lack events */
 };
 
+#define REPORT_LEFT_BUTTON 1
+
 /* A frame, or a mark in the stream. A mark has only a kind and a time. */
 struct report {
 	int64_t time_us;

@@ -12,10 +12,18 @@ static const char *const end_names[] = { [LOGBOOK_OPEN] = "open",
 
 static json_t *sample_json(const struct latency_sample *sample, const char *utc)
 {
-	return json_pack("{ss sf so so so}", "time", utc, "ms", sample->ms, "kernel_ms",
-	                 json_real_or_null(sample->kernel_ms), "error_bound_ms",
-	                 json_real_or_null(sample->error_bound_ms), "flag",
-	                 json_text_or_null(latency_flag_term(sample->flag)->key));
+	const struct latency_light *light = &sample->light;
+	json_t *object = json_pack("{ss sf so so so}", "time", utc, "ms", sample->ms, "kernel_ms",
+	                           json_real_or_null(sample->kernel_ms), "error_bound_ms",
+	                           json_real_or_null(sample->error_bound_ms), "flag",
+	                           json_text_or_null(latency_flag_term(sample->flag)->key));
+
+	if (light->present) {
+		json_put(object, "raw", light->raw >= 0 ? json_integer(light->raw) : json_null());
+		json_put(object, "kernel_to_flip_ms", json_real_or_null(light->kernel_to_flip_ms));
+		json_put(object, "flip_to_light_ms", json_real_or_null(light->flip_to_light_ms));
+	}
+	return object;
 }
 
 json_t *logbook_sample(const struct latency_sample *sample, const char *utc)
@@ -59,6 +67,12 @@ json_t *logbook_end(enum logbook_end end)
 	return json_pack("{ss ss}", "event", "end", "reason", end_names[end]);
 }
 
+json_t *logbook_light(json_t *light, bool calibration_ended)
+{
+	return json_pack("{ss so sb}", "event", "light", "light", light, "failed",
+	                 calibration_ended && !json_is_true(json_at(light, "calibrated")));
+}
+
 json_t *logbook_clear(void)
 {
 	return json_pack("{ss}", "event", "clear");
@@ -69,9 +83,14 @@ static void add_sample(struct logbook *logbook, const json_t *event)
 	struct latency_sample sample = { .ms = json_number_at(event, "ms"),
 		                         .kernel_ms = json_number_at(event, "kernel_ms"),
 		                         .error_bound_ms = json_number_at(event, "error_bound_ms") };
+	const json_t *raw = json_at(event, "raw");
 
 	if (isnan(sample.ms))
 		return;
+	sample.light =
+		(struct latency_light){ raw != NULL, json_is_integer(raw) ? (int)json_integer_value(raw) : -1,
+		                        json_number_at(event, "kernel_to_flip_ms"),
+		                        json_number_at(event, "flip_to_light_ms") };
 	for (enum latency_flag flag = 0; flag < LATENCY_FLAG_COUNT; flag++) {
 		if (json_text_is(event, "flag", latency_flag_term(flag)->key))
 			sample.flag = flag;
@@ -90,6 +109,11 @@ void logbook_add(struct logbook *logbook, const json_t *event)
 		add_sample(logbook, event);
 	if (json_text_is(event, "event", "probe"))
 		json_object_update_new(logbook->probe, json_deep_copy(json_at(event, "probe")));
+	if (json_text_is(event, "event", "light")) {
+		json_decref(logbook->light);
+		logbook->light = json_deep_copy(json_at(event, "light"));
+		logbook->failed_calibrations += json_is_true(json_at(event, "failed"));
+	}
 	if (json_text_is(event, "event", "clear")) {
 		latency_release(&logbook->latency);
 		json_array_clear(logbook->times);
@@ -107,6 +131,30 @@ void logbook_release(struct logbook *logbook)
 	latency_release(&logbook->latency);
 	json_decref(logbook->times);
 	json_decref(logbook->probe);
+	json_decref(logbook->light);
+}
+
+static void remark_on_light(const struct logbook *logbook, struct result *result)
+{
+	const json_t *light = logbook->light;
+	double dark = json_number_at(light, "dark"), bright = json_number_at(light, "bright");
+	double flicker = json_number_at(light, "flicker");
+
+	result_set(result, METRIC_LATENCY_FAILED_CALIBRATIONS, logbook->failed_calibrations);
+	if (fabs(bright - dark) < LATENCY_SEPARATION_MIN)
+		RESULT_REMARK(
+			result, REMARK_LIGHT_UNCALIBRATED,
+			{ { "dark", dark }, { "bright", bright }, { "separation", LATENCY_SEPARATION_MIN } });
+	else if (bright < dark)
+		RESULT_REMARK(result, REMARK_INVERTED_SENSOR);
+	if (latency_flickers(dark, bright, flicker))
+		RESULT_REMARK(result, REMARK_FLICKER, { { "flicker", flicker } });
+	if (json_is_true(json_at(light, "remote")))
+		RESULT_REMARK(result, REMARK_REMOTE_TARGET);
+	if (json_text_is(light, "sensor", "adc"))
+		RESULT_REMARK(result, REMARK_PHOTORESISTOR);
+	if (json_text_is(light, "mode", latency_mode_term(LATENCY_FLASH)->key))
+		RESULT_REMARK(result, REMARK_FLASH_ANIMATION);
 }
 
 static void remark(const struct logbook *logbook, struct result *result)
@@ -119,6 +167,10 @@ static void remark(const struct logbook *logbook, struct result *result)
 	if (logbook->end != LOGBOOK_STOPPED) {
 		result_raise_status(result, STATUS_INTERRUPTED);
 		RESULT_REMARK(result, interruptions[logbook->end]);
+	}
+	if (logbook->light) {
+		remark_on_light(logbook, result);
+		return;
 	}
 	if (json_text_is(logbook->probe, "calibration", "default"))
 		RESULT_REMARK(result, REMARK_UNCALIBRATED);
@@ -144,6 +196,11 @@ json_t *logbook_result(const struct logbook *logbook, struct result *result)
 	}
 	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
 		json_put(attempts, latency_miss_term(miss)->key, json_integer(latency->misses[miss]));
-	return json_pack("{ss so? so so}", "mode", "probe_to_pc", "probe", json_deep_copy(logbook->probe),
-	                 "attempts", attempts, "samples", samples);
+
+	json_t *light = json_deep_copy(logbook->light);
+	json_t *mode = json_text(light ? json_text_at(light, "mode") : latency_mode_term(LATENCY_PC)->key);
+
+	json_object_del(light, "mode");
+	return json_pack("{so so? so* so so}", "mode", mode, "probe", json_deep_copy(logbook->probe), "light",
+	                 light, "attempts", attempts, "samples", samples);
 }

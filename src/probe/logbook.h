@@ -17,6 +17,8 @@ struct logbook {
 	struct latency latency;
 	json_t *times; /* of each sample, in UTC */
 	json_t *probe; /* its firmware, calibration and light */
+	json_t *light; /* in a light mode: the target, the cap and the latest calibration */
+	unsigned failed_calibrations;
 	enum logbook_end end;
 };
 
@@ -25,6 +27,9 @@ json_t *logbook_sample(const struct latency_sample *sample, const char *utc);
 json_t *logbook_miss(enum latency_miss miss);
 json_t *logbook_probe(const struct session_status *status, bool at_end);
 json_t *logbook_end(enum logbook_end end);
+
+/* Takes over `light`, from before a calibration or, with `calibration_ended`, after it. */
+json_t *logbook_light(json_t *light, bool calibration_ended);
 
 /* The samples before it are left out of the result, and stay in the archive. */
 json_t *logbook_clear(void);

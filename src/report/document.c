@@ -191,6 +191,7 @@ json_t *document_summary(const json_t *figures)
 
 	copy_path(summary, figures, "status");
 	copy_path(summary, figures, "verdict");
+	copy_path(summary, figures, "latency.mode");
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		if (metric_info(metric)->headline)
 			copy_path(summary, figures, metric_info(metric)->path);

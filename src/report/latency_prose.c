@@ -10,7 +10,7 @@
 void latency_prose_sample(char out[WORDING_SHORT_SIZE], const struct latency_sample *sample)
 {
 	text_format(out, WORDING_SHORT_SIZE, "%.3f ms", sample->ms);
-	if (!isnan(sample->error_bound_ms))
+	if (!isnan(sample->error_bound_ms) && !sample->light.present)
 		text_append(out, WORDING_SHORT_SIZE, " +/-%.3f", sample->error_bound_ms);
 	if (sample->flag != LATENCY_PLAIN)
 		text_append(out, WORDING_SHORT_SIZE, " (%s)", _(latency_flag_term(sample->flag)->label));
@@ -50,4 +50,13 @@ void latency_prose_write(struct layout *layout, const json_t *section)
 		                                                      : ' ');
 	}
 	layout_newline(layout);
+}
+
+const char *latency_prose_title(const json_t *document)
+{
+	for (enum latency_mode mode = 0; mode < LATENCY_MODE_COUNT; mode++) {
+		if (json_text_is(document, "latency.mode", latency_mode_term(mode)->key))
+			return _(latency_mode_term(mode)->label);
+	}
+	return _(section_info(SECTION_LATENCY)->label);
 }

@@ -10,3 +10,6 @@ void latency_prose_sample(char out[WORDING_SHORT_SIZE], const struct latency_sam
 
 /* From a document's latency section, which may be NULL. */
 void latency_prose_write(struct layout *layout, const json_t *section);
+
+/* What the latency in a document spans. */
+const char *latency_prose_title(const json_t *document);

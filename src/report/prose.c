@@ -69,7 +69,8 @@ static void write_section(struct layout *layout, const json_t *document, enum se
 {
 	if (!json_at(document, section_info(section)->key))
 		return;
-	layout_heading(layout, _(section_info(section)->label));
+	layout_heading(layout, section == SECTION_LATENCY ? latency_prose_title(document)
+	                                                  : _(section_info(section)->label));
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		if (metric_info(metric)->section == section)
 			write_metric(layout, document, metric_info(metric));
@@ -111,6 +112,15 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		{ N_("Probe firmware"), "latency.probe.firmware" },
 		{ N_("Calibration"), "latency.probe.calibration" },
 		{ N_("Calibration, us"), "latency.probe.calibration_us" },
+		{ N_("Light sensor"), "latency.light.sensor" },
+		{ N_("Target"), "latency.light.target" },
+		{ N_("Target's name"), "latency.light.target_name" },
+		{ N_("Refresh rate, Hz"), "latency.light.refresh_hz" },
+		{ N_("Tearing"), "latency.light.tearing" },
+		{ N_("Frame cap, fps"), "latency.light.frame_cap_fps" },
+		{ N_("Reading on black"), "latency.light.dark" },
+		{ N_("Reading on white"), "latency.light.bright" },
+		{ N_("Threshold"), "latency.light.threshold" },
 		{ N_("Light at the start"), "latency.probe.light_start" },
 		{ N_("Light at the end"), "latency.probe.light_end" },
 		{ N_("Host"), "conditions.host" },

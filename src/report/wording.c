@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "base/text.h"
+#include "measure/latency.h"
 
 static void append_value(char out[WORDING_SIZE], const json_t *value)
 {
@@ -88,6 +89,11 @@ void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 	if (!isnan(median_ms))
 		text_format(out, WORDING_SHORT_SIZE, "%.2f ms  n=%.0f", median_ms,
 		            json_number_at(run, metric_info(METRIC_LATENCY_N)->path));
+	if (!isnan(median_ms) && !json_text_is(run, "latency.mode", latency_mode_term(LATENCY_PC)->key))
+		text_format(out, WORDING_SHORT_SIZE, "%.1f ms %s", median_ms,
+		            json_text_is(run, "latency.mode", latency_mode_term(LATENCY_FLASH)->key)
+		                    ? _("flash")
+		                    : _("photon"));
 	if (!isnan(wakeups))
 		text_format(out, WORDING_SHORT_SIZE, _("wakes: %.0f"), wakeups);
 	if (!isnan(test_ms))

@@ -15,6 +15,12 @@
 #define KEY_FRAME_US (15 * US_PER_MS)
 #define NOTICE_US (20 * US_PER_S)
 
+void app_draw_now(struct app *app)
+{
+	chrome_draw(app, canvas_reset(painter_canvas(app->painter), app->width, app->height, app->glyphs));
+	painter_publish(app->painter);
+}
+
 static void draw_frame(void *context)
 {
 	struct app *app = context;
@@ -26,8 +32,7 @@ static void draw_frame(void *context)
 	app->frame_due = false;
 	app->last_frame_us = loop_now_us(app->bench.loop);
 	tester_update(app);
-	chrome_draw(app, canvas_reset(painter_canvas(app->painter), app->width, app->height, app->glyphs));
-	painter_publish(app->painter);
+	app_draw_now(app);
 	if (tester_is_changing(app))
 		app_refresh(app);
 }
@@ -75,7 +80,7 @@ void app_notify(struct app *app, enum role role, const char *format, ...)
 
 bool app_is_busy(const struct app *app)
 {
-	return tester_is_busy(app) || clicker_is_busy(app) || app->power.run;
+	return tester_is_busy(app) || clicker_is_busy(app) || app->stage.opening || app->power.run;
 }
 
 void app_run_ended(struct app *app)
@@ -147,9 +152,9 @@ static void handle_signal(void *context, int signal)
 
 	switch (signal) {
 	case SIGTSTP:
-		if (app->power.run && app->power.mode != POWER_WATCH) {
-			/* It must not sit stopped with the policy changed. */
-			power_run_stop(app->power.run);
+		if (app->stage.target || (app->power.run && app->power.mode != POWER_WATCH)) {
+			/* It must not sit stopped with the display taken or the policy changed. */
+			app_stop_run(app);
 			break;
 		}
 		lend_mouse(app, true);

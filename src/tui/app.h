@@ -12,6 +12,7 @@
 #include "tui/power_view.h"
 #include "tui/prober.h"
 #include "tui/results.h"
+#include "tui/stage.h"
 #include "tui/station.h"
 #include "tui/tester.h"
 
@@ -39,6 +40,7 @@ struct app {
 	struct tester tester;
 	struct prober prober;
 	struct clicker clicker;
+	struct stage stage;
 	int log_age, log_rows; /* how far the protocol log is scrolled back, and its height */
 	struct power_screen power;
 	struct results results;
@@ -51,6 +53,9 @@ struct app {
 
 /* Asks for a frame, at the screen's own pace. Cheap enough to call for every report. */
 void app_refresh(struct app *app);
+
+/* Draws one this instant, for the light target. */
+void app_draw_now(struct app *app);
 
 void app_show(struct app *app, const struct view *view);
 

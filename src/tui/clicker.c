@@ -55,6 +55,8 @@ static void preview(struct app *app, const struct latency_sample *sample)
 {
 	struct clicker *clicker = &app->clicker;
 
+	if (sample->light.present)
+		return;
 	if (clicker->run && (now_us(app) - clicker->done_us < HOLD_RESULT_US || app->view == &test_mode_view))
 		return;
 	if (clicker->run || clicker->live.count == LIVE_SAMPLES_MAX)
@@ -117,6 +119,8 @@ static void run_done(void *context)
 	struct clicker *clicker = &app->clicker;
 
 	clicker->done_us = now_us(app);
+	stage_close(app);
+	rig_set_previewing(app->prober.rig, true);
 	if (app->station.feed->device.simulated)
 		feed_demo_rest(app->station.feed, false);
 	if (latency_run_samples(clicker->run)->count >= clicker->wanted)
@@ -137,25 +141,57 @@ static const char *obstacle(const struct app *app)
 	                       : _("A latency run needs the probe. Plug it in, or press m for the demo");
 }
 
-bool clicker_start(struct app *app)
+static void lighting_changed(void *context)
+{
+	struct app *app = context;
+	const struct lighting *lighting = clicker_lighting(app);
+
+	if (lighting && lighting->state == LIGHTING_FAILED && app->view == &dashboard_view)
+		app_show(app, &test_mode_view);
+	app_refresh(app);
+}
+
+/* Opening a display takes a while, in which the mouse or the probe may have gone. */
+static void start_on_stage(struct app *app)
 {
 	struct feed *feed = app->station.feed;
-	struct run_setup setup = request_run(&app->request, &app->station.profile);
+	struct latency_setup setup = { request_run(&app->request, &app->station.profile),
+		                       (size_t)app->request.samples, app->request.light, app->stage.target,
+		                       lighting_changed };
 
-	if (!feed || obstacle(app)) {
-		app_notify(app, ROLE_WARNING, "%s", obstacle(app));
-		return false;
+	if (!feed || obstacle(app) || app->quitting) {
+		stage_close(app);
+		return;
 	}
-	setup.done = run_done;
-	setup.context = app;
-	setup.duration_us = setup.wait_us = 0;
+	setup.run.done = run_done;
+	setup.run.context = app;
+	setup.run.duration_us = setup.run.wait_us = 0;
 	clicker_clear(app);
 	tester_clear(app);
 	if (feed->device.simulated)
 		feed_demo_rest(feed, true);
-	app->clicker.wanted = (size_t)app->request.samples;
-	app->clicker.run = latency_run_start(feed, app->prober.rig, &setup, app->clicker.wanted);
-	return true;
+	/* A preview would take the calibration's light for a sample. */
+	rig_set_previewing(app->prober.rig, setup.light.mode == LATENCY_PC);
+	app->clicker.wanted = setup.samples;
+	app->clicker.run = latency_run_start(feed, app->prober.rig, &setup);
+	if (setup.light.mode != LATENCY_PC)
+		app_show(app, &test_mode_view);
+}
+
+bool clicker_start(struct app *app)
+{
+	const char *why_not = obstacle(app);
+
+	if (why_not)
+		app_notify(app, ROLE_WARNING, "%s", why_not);
+	else
+		stage_open(app, start_on_stage);
+	return !why_not;
+}
+
+const struct lighting *clicker_lighting(const struct app *app)
+{
+	return clicker_is_busy(app) ? latency_run_lighting(app->clicker.run) : NULL;
 }
 
 void clicker_stop(struct app *app)
@@ -180,5 +216,7 @@ enum role clicker_advise(struct app *app, char *out, size_t size)
 	else if (clicker_is_busy(app))
 		advice = _("Press the tip onto the tape until the button clicks, and lift it. Space stops");
 	text_copy(out, size, advice);
+	if (clicker_lighting(app) && !trouble)
+		lighting_describe(clicker_lighting(app), out, size);
 	return trouble ? ROLE_WARNING : ROLE_TEXT;
 }

@@ -32,6 +32,9 @@ void clicker_clear(struct app *app);
 /* Whether a click is about to be timed, so that a frame drawn now would end up in the figure. */
 bool clicker_is_timing(const struct app *app);
 
+/* NULL unless a run in a light mode is under way. */
+const struct lighting *clicker_lighting(const struct app *app);
+
 const struct latency *clicker_samples(const struct app *app);
 enum role clicker_advise(struct app *app, char *out, size_t size);
 

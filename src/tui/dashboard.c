@@ -95,7 +95,9 @@ static void start_or_stop(struct app *app)
 /* What would change the conditions of a run, or hide it, waits until it has ended. */
 static void act_between_runs(struct app *app, enum action action)
 {
-	if (app_is_busy(app) || app->station.opening)
+	if (action == ACTION_CALIBRATE && clicker_lighting(app))
+		latency_run_recalibrate(app->clicker.run);
+	else if (app_is_busy(app) || app->station.opening)
 		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
 	else if (action == ACTION_DEVICE)
 		picker_open(app);

@@ -28,6 +28,8 @@ static void write_help(struct layout *layout, const struct page *page)
 	write_keys(layout, SCOPE_PANES);
 	layout_heading(layout, _("On the power screen"));
 	write_keys(layout, SCOPE_POWER);
+	layout_heading(layout, _("In the test mode"));
+	write_keys(layout, SCOPE_TEST_MODE);
 	layout_heading(layout, _("In a form"));
 	write_keys(layout, SCOPE_FORM);
 	layout_heading(layout, _("The panes"));

@@ -150,7 +150,9 @@ void pane_latency_draw(struct app *app, struct area area, bool focused)
 
 	describe_probe(note, sizeof note, app->prober.rig);
 
-	struct area inside = area_box(area, _("Latency"), note, focused);
+	const struct latency *samples = clicker_samples(app);
+	bool to_light = samples->count > 0 && samples->samples[0].light.present;
+	struct area inside = area_box(area, to_light ? _("Latency to light") : _("Latency"), note, focused);
 	int table_rows = chart_table_rows(inside.width, METRIC_LATENCY_MEAN_MS, METRIC_LATENCY_MISSED);
 
 	if (clicker_samples(app)->count == 0) {

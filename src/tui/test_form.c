@@ -20,7 +20,12 @@ enum {
 	FIELD_NAME,
 	FIELD_SAMPLES,
 	FIELD_NOTED,
-	FIELD_GRAB = FIELD_NOTED + ARRAY_LEN(noted_keys),
+	FIELD_MODE = FIELD_NOTED + ARRAY_LEN(noted_keys),
+	FIELD_TARGET,
+	FIELD_CAP,
+	FIELD_TEARING,
+	FIELD_SENSOR,
+	FIELD_GRAB,
 	FIELD_CSTATES,
 	FIELD_SAVE,
 	FIELD_ASK,
@@ -49,6 +54,11 @@ static int read_fields(struct field *fields, struct request *request, struct pro
 		if (profile_set(profile, noted_keys[i], fields[FIELD_NOTED + i].value, error) < 0)
 			return FIELD_NOTED + (int)i;
 	}
+	request->light.mode = (enum latency_mode)fields[FIELD_MODE].choice;
+	request->light.target = (enum target_choice)fields[FIELD_TARGET].choice;
+	request->light.frame_cap = frame_caps[fields[FIELD_CAP].choice];
+	request->light.tearing = fields[FIELD_TEARING].choice;
+	request->light.comparator = fields[FIELD_SENSOR].choice && request->light.mode == LATENCY_PHOTON;
 	request->grab = (enum grab_policy)fields[FIELD_GRAB].choice;
 	request->hold_cstates = fields[FIELD_CSTATES].choice;
 	request->save = fields[FIELD_SAVE].choice;
@@ -118,6 +128,31 @@ static void measure(struct app *app)
 	app_notify(app, ROLE_TITLE, _("Measuring the rate: move the mouse in fast circles for 2 s"));
 }
 
+static const char *const no_yes[] = { N_("no"), N_("yes"), NULL };
+
+static void add_light_fields(struct form *form, const struct light_setup *light)
+{
+	static const char *const modes[] = { N_("this program"), N_("light from a target"),
+		                             N_("a game's flash"), NULL };
+	static const char *const targets[] = { N_("automatic"), N_("the machine's monitor"),
+		                               N_("this terminal"), NULL };
+	static const char *const sensors[] = { N_("analogue input"), N_("comparator on D3"), NULL };
+	int cap = 0;
+
+	for (int i = 0; i < FRAME_CAP_COUNT; i++)
+		cap = frame_caps[i] == light->frame_cap ? i : cap;
+	form_add_choice(form, _("Latency to"), modes, (int)light->mode,
+	                _("What ends the time that the touch begins"));
+	form_add_choice(form, _("Target"), targets, (int)light->target,
+	                _("What turns white for the light sensor"));
+	form_add_choice(form, _("Frame cap"), frame_cap_names, cap,
+	                _("Frames a second: the target waits for the next, as a game would"));
+	form_add_choice(form, _("Tearing"), no_yes, light->tearing,
+	                _("Flip the machine's monitor without waiting for the vertical blank"));
+	form_add_choice(form, _("Light sensor"), sensors, light->comparator,
+	                _("The comparator needs firmware 2.0"));
+}
+
 void test_form_open(struct app *app)
 {
 	static const char *const tests[] = { N_("report rate"), N_("click latency"), NULL };
@@ -125,7 +160,6 @@ void test_form_open(struct app *app)
 		                             [GRAB_ALWAYS] = N_("always"),
 		                             [GRAB_NEVER] = N_("never"),
 		                             NULL };
-	static const char *const no_yes[] = { N_("no"), N_("yes"), NULL };
 	struct form *form = &app->form;
 	char duration[CLOCK_TEXT_SIZE] = "", samples[24];
 
@@ -144,6 +178,7 @@ void test_form_open(struct app *app)
 		form_add_text(form, profile_key_name(noted_keys[i]),
 		              app->station.profile.values[noted_keys[i]], _(profile_key_help(noted_keys[i])));
 	TEXT_COPY(form->fields[FIELD_NOTED].placeholder, _("Ctrl-R measures it"));
+	add_light_fields(form, &app->request.light);
 	form_add_choice(form, _("Grab the mouse"), grabs, (int)app->request.grab,
 	                _("A grab keeps the pointer still during the run"));
 	form_add_choice(form, _("Hold C-states"), no_yes, app->request.hold_cstates,

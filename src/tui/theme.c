@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 #define DEFAULT_COLOR (-1)
+#define BRIGHT_WHITE 15
 #define GREY_256 244
 
 struct style {
@@ -37,6 +38,8 @@ static const struct style styles[ROLE_COUNT] = {
 	[ROLE_SIGNAL_GO] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_REVERSE },
 	[ROLE_SIGNAL_WAIT] = { COLOR_WHITE, COLOR_RED, A_BOLD, A_NORMAL },
 	[ROLE_SIGNAL_FULL] = { COLOR_WHITE, COLOR_BLUE, A_BOLD, A_BOLD },
+	[ROLE_TARGET_BLACK] = { COLOR_WHITE, COLOR_BLACK, A_NORMAL, A_NORMAL },
+	[ROLE_TARGET_WHITE] = { COLOR_BLACK, BRIGHT_WHITE, A_NORMAL, A_REVERSE },
 };
 
 /* clang-format off */
@@ -80,12 +83,13 @@ void theme_install(uint32_t attributes[ROLE_COUNT], bool color)
 	for (int role = 0; role < ROLE_COUNT; role++) {
 		const struct style *style = &styles[role];
 		short foreground = (short)(style->grey && COLORS >= 256 ? GREY_256 : style->foreground);
+		short background = (short)(style->background >= COLORS ? COLOR_WHITE : style->background);
 
 		attributes[role] = style->without_color;
 		if (!color)
 			continue;
 		init_pair((short)(role + 1), or_else(foreground, has_default ? DEFAULT_COLOR : COLOR_WHITE),
-		          or_else(style->background, has_default ? DEFAULT_COLOR : COLOR_BLACK));
+		          or_else(background, has_default ? DEFAULT_COLOR : COLOR_BLACK));
 		attributes[role] = style->with_color | (attr_t)COLOR_PAIR(role + 1);
 	}
 }
