@@ -18,6 +18,8 @@ from support.paths import TESTS
     (["analyze"], "needs FILE"),
     (["analyze", "x", "--save"], "--save does not apply"),
     (["profile", "set", "x"], "usage"),
+    (["latency", "--fps", "60"], "need --mode photon"),
+    (["latency", "--mode", "photon", "--fps", "61"], "30, 60, 120"),
     (["latency", "--samples", "0"], "from 1 to"),
     (["latency", "--demo", "--demo-firmware", "1.7"], "1.0 to 1.5"),
     (["power", "--watch", "--wake-test"], "either"),
