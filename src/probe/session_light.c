@@ -282,9 +282,11 @@ void session_light_click(struct session *session, int64_t kernel_us, int64_t now
 	wait_in_shot(session, SHOT_AWAITING_RESULT, now_us + RESULT_PATIENCE_US);
 }
 
+/* Of several flips in one shot, the first made the light. */
 void session_note_flip(struct session *session, int64_t flip_us)
 {
-	session->flip_us = flip_us;
+	if (!is_in_shot(session) || session->flip_us < session->shot.click_us)
+		session->flip_us = flip_us;
 }
 
 static struct latency_sample sample_in(const struct message *message)

@@ -36,6 +36,8 @@ static void on_event(void *context, const struct session_event *event)
 		rig->latency.misses[event->miss]++;
 	else if (event->kind == SESSION_BUTTON)
 		rig->buttons[event->button - 1]++;
+	else
+		rig->announced = *rig->status;
 }
 
 static void on_log(void *context, enum log_direction direction, const char *text)

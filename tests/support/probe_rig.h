@@ -22,6 +22,7 @@ struct probe_rig {
 	struct report reports[16];
 	size_t report_count;
 
+	struct session_status announced; /* as of the last SESSION_CHANGED */
 	struct latency latency;
 	unsigned buttons[2];
 	size_t sent[256]; /* how often each byte */

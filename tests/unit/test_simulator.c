@@ -258,6 +258,52 @@ TEST(jitter_never_reorders_bytes)
 	simulator_free(port.simulator);
 }
 
+/* The light comes `after_us` after a touch, and goes again. */
+static const char *touch_and_light(struct port *port, int level, int64_t after_us)
+{
+	simulator_touch(port->simulator, 50 * MS, port->now_us);
+	simulator_set_light(port->simulator, level, port->now_us + after_us);
+	simulator_set_light(port->simulator, 200, port->now_us + after_us + MS);
+	return get(port, 600 * MS);
+}
+
+TEST(the_light_of_1_5_ends_in_each_of_the_documented_ways)
+{
+	struct port port = boot_version(FIRMWARE(1, 5));
+
+	assert_string_equal(ask(&port, "GZF"), "");
+	assert_string_equal(ask(&port, "TO"), "TESTMODE:ON\r\nARMED\r\nPHOTON:ON\r\n"
+	                                      "OPT_CAL:dark:0,bright:0,threshold:0,rising:0\r\n");
+	assert_string_equal(touch_and_light(&port, 800, 13 * MS), "OPT_ERR:NO_CAL\r\nREARM\r\nARMED\r\n");
+	assert_contains(ask(&port, "DW"), "OPT_ERR:SEPARATION\r\nOPT_CAL:");
+	simulator_set_light(port.simulator, 800, port.now_us);
+	assert_contains(ask(&port, "W"), ",rising:1\r\n");
+	assert_string_equal(touch_and_light(&port, 800, MS), "OPT_ERR:NOT_DARK\r\nREARM\r\nARMED\r\n");
+	assert_contains(touch_and_light(&port, 800, 13 * MS), "OPT:13.000,raw:");
+	assert_contains(touch_and_light(&port, 800, 26 * MS), ",min:13.000,max:26.000,avg:19.500,n:2\r\n");
+	assert_contains(touch_and_light(&port, 800, 390 * MS), "OPT_DROP:OUT_OF_RANGE:390.000\r\n");
+	assert_contains(touch_and_light(&port, 800, 410 * MS), "OPT_TIMEOUT\r\n");
+	assert_contains(touch_and_light(&port, 450, 13 * MS), "OPT_TIMEOUT\r\n");
+	assert_string_equal(ask(&port, "N"), "PHOTON:OFF\r\n");
+	assert_string_equal(touch_and_light(&port, 800, 13 * MS), "TRIG\r\n");
+	simulator_free(port.simulator);
+}
+
+TEST(stamped_light_is_in_ticks_and_commands_wait_for_it)
+{
+	struct port port = boot_version(FIRMWARE(2, 0));
+
+	assert_contains(ask(&port, "UGO"), "SENSOR:COMPARATOR\r\nPHOTON:ON\r\n");
+	/* 120 ms after boot is 0x1d4c00 ticks, and 50 ms are 0xc3500. */
+	get(&port, 120 * MS - port.now_us);
+	simulator_touch(port.simulator, 50 * MS, port.now_us);
+	simulator_set_light(port.simulator, 401, port.now_us + 50 * MS);
+	assert_string_equal(ask(&port, "g"), "");
+	assert_contains(get(&port, 20 * MS), "LIGHT_AT:0000001d4c00,000c3500,");
+	assert_contains(port.text, "REARM\r\nSENSOR:ADC\r\n");
+	simulator_free(port.simulator);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -271,6 +317,8 @@ int main(void)
 		cmocka_unit_test(calibration_depends_on_the_echo),
 		cmocka_unit_test(stamps_count_ticks_of_a_drifting_clock),
 		cmocka_unit_test(jitter_never_reorders_bytes),
+		cmocka_unit_test(the_light_of_1_5_ends_in_each_of_the_documented_ways),
+		cmocka_unit_test(stamped_light_is_in_ticks_and_commands_wait_for_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
