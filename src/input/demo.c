@@ -12,6 +12,8 @@
 #define FIRST_REST_S 20
 #define REST_CHANCE 0.015
 
+/* The bus has a crystal of its own, so its polls are not locked to our frames. */
+#define BUS_CLOCK_ERROR 40e-6
 #define JITTER_PERIODS 0.012
 #define JITTER_MIN_US 2.5
 #define LATE_CHANCE 6e-4
@@ -24,7 +26,7 @@
 void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us)
 {
 	*demo = (struct demo){ .random = { setup->seed },
-		               .period_us = 1e6 / setup->rate_hz,
+		               .period_us = 1e6 / setup->rate_hz * (1 + BUS_CLOCK_ERROR),
 		               .start_us = start_us,
 		               .previous_us = start_us,
 		               .effort = 1 };
