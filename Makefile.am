@@ -102,8 +102,8 @@ EXTRA_DIST = \
 	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/guest/init tests/guest/test_doctor.py tests/guest/test_harness.py \
-	tests/guest/test_latency.py tests/guest/test_power_audit.py tests/guest/test_power_watch.py \
-	tests/guest/test_rate.py \
+	tests/guest/test_latency.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
+	tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
 	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_tester.py \
 	tests/support/guest.py tests/support/guest_image.py tests/support/guest_probe.py \
