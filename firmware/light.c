@@ -15,28 +15,57 @@ void light_init(void)
 	ADCSRA = _BV(ADEN) | _BV(ADSC) | _BV(ADPS2);
 }
 
-void light_start(void)
+static bool is_converting(void)
+{
+	return ADCSRA & _BV(ADSC);
+}
+
+static void await_conversion(void)
+{
+	while (is_converting())
+		continue;
+}
+
+static void convert(void)
 {
 	ADCSRA |= _BV(ADSC);
 }
 
-bool light_result(uint16_t *level)
+void light_stream_start(struct light_stream *stream)
 {
-	if (ADCSRA & _BV(ADSC))
+	await_conversion();
+	convert();
+	stream->started_at = timer_now();
+}
+
+bool light_stream_poll(struct light_stream *stream)
+{
+	if (is_converting())
 		return false;
-	*level = ADC;
+	stream->level = ADC;
+	convert();
+
+	struct stamp now = timer_now();
+
+	stream->gap_ticks = stream->started_at.ticks - stream->sampled_at.ticks;
+	stream->sampled_at = stream->started_at;
+	stream->started_at = now;
 	return true;
+}
+
+uint16_t light_read(void)
+{
+	await_conversion();
+	convert();
+	await_conversion();
+	return ADC;
 }
 
 uint16_t light_mean(void)
 {
-	uint16_t sum = 0, level;
+	uint16_t sum = 0;
 
-	for (uint8_t i = 0; i < (uint8_t)MEAN_READINGS; i++) {
-		light_start();
-		while (!light_result(&level))
-			continue;
-		sum += level;
-	}
+	for (uint8_t i = 0; i < (uint8_t)MEAN_READINGS; i++)
+		sum += light_read();
 	return (sum + MEAN_READINGS / 2) / MEAN_READINGS;
 }

@@ -61,11 +61,16 @@ static void put_hex_word(struct line *line, uint16_t word)
 	put_hex(line, (uint8_t)word);
 }
 
-void line_stamp(struct line *line, const char *label, const struct stamp *stamp)
+void line_ticks(struct line *line, const char *label, uint32_t ticks)
 {
 	line_text(line, label);
-	put_hex_word(line, (uint16_t)(stamp->wraps >> 16));
-	put_hex_word(line, (uint16_t)stamp->wraps);
+	put_hex_word(line, (uint16_t)(ticks >> 16));
+	put_hex_word(line, (uint16_t)ticks);
+}
+
+void line_stamp(struct line *line, const char *label, const struct stamp *stamp)
+{
+	line_ticks(line, label, stamp->wraps);
 	put_hex_word(line, stamp->ticks);
 }
 

@@ -16,6 +16,7 @@ void line_text(struct line *line, const char *text);
 void line_number(struct line *line, const char *label, int32_t number);
 void line_ms(struct line *line, const char *label, int32_t us);
 void line_stamp(struct line *line, const char *label, const struct stamp *stamp);
+void line_ticks(struct line *line, const char *label, uint32_t ticks);
 void line_end(struct line *line);
 
 /* A line of text alone. */

@@ -8,7 +8,7 @@ static void tick(struct protocol *protocol, struct oled *oled)
 	const struct measurement *measurement = &protocol->measurement;
 
 	protocol_tick(protocol);
-	if (oled_tick(oled))
+	if (!measurement_is_watching(measurement) && oled_tick(oled))
 		oled_draw(oled, screen_update(&oled->screen, protocol_screen_state(protocol),
 		                              measurement->to_light, measurement_statistics(measurement)));
 }
@@ -33,7 +33,7 @@ int main(void)
 	for (;;) {
 		if (timer_poll())
 			tick(&protocol, &oled);
-		else
+		else if (!measurement_is_watching(&protocol.measurement))
 			oled_poll(&oled);
 		usb_poll(&cdc.usb);
 		if (cdc.usb.hung_up) {
@@ -41,6 +41,7 @@ int main(void)
 			protocol_hang_up(&protocol);
 		}
 		protocol_poll(&protocol);
-		cdc_flush(&cdc);
+		if (!measurement_is_watching(&protocol.measurement))
+			cdc_flush(&cdc);
 	}
 }

@@ -35,28 +35,9 @@ uint16_t photon_threshold(const struct photon *photon)
 	return (photon->dark + photon->bright) / 2;
 }
 
-static void sample(struct photon *photon)
+bool photon_is_seen(const struct photon *photon, uint16_t level)
 {
-	light_start();
-	photon->sampled_at = timer_now();
-}
-
-void photon_start(struct photon *photon)
-{
-	photon->seen_dark = false;
-	sample(photon);
-}
-
-enum photon_outcome photon_poll(struct photon *photon)
-{
-	if (!light_result(&photon->level))
-		return PHOTON_WAITING;
-
 	uint16_t threshold = photon_threshold(photon);
 
-	if (photon_is_rising(photon) ? photon->level >= threshold : photon->level <= threshold)
-		return photon->seen_dark ? PHOTON_CROSSED : PHOTON_NOT_DARK;
-	photon->seen_dark = true;
-	sample(photon);
-	return PHOTON_WAITING;
+	return photon_is_rising(photon) ? level >= threshold : level <= threshold;
 }

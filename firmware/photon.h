@@ -1,20 +1,12 @@
-/* Finds the moment when the light crosses the midpoint between a dark and a bright reading, either way up. */
+/* The threshold of the light: the midpoint between a dark and a bright reading, either way up. */
 #pragma once
 
-#include "timer.h"
-
-enum photon_outcome {
-	PHOTON_WAITING,
-	PHOTON_NOT_DARK, /* the first reading was already across */
-	PHOTON_CROSSED,
-};
+#include <stdbool.h>
+#include <stdint.h>
 
 struct photon {
 	uint16_t dark, bright;
 	bool has_dark, has_bright;
-	bool seen_dark;
-	uint16_t level;          /* the last reading, */
-	struct stamp sampled_at; /* and when it was taken */
 };
 
 /* Takes the bright reading, or the dark one. */
@@ -25,6 +17,5 @@ bool photon_is_calibrated(const struct photon *photon);
 uint16_t photon_threshold(const struct photon *photon);
 bool photon_is_rising(const struct photon *photon);
 
-/* After the start, poll on every turn until there is an outcome. The sensor is ours meanwhile. */
-void photon_start(struct photon *photon);
-enum photon_outcome photon_poll(struct photon *photon);
+/* Whether a reading is on the bright side of the threshold. */
+bool photon_is_seen(const struct photon *photon, uint16_t level);

@@ -65,6 +65,25 @@ static void say_light_calibration(struct line *line, const struct photon *photon
 	line_end(line);
 }
 
+static void obey_stamped_command(struct measurement *measurement, struct line *line, uint8_t command)
+{
+	switch (command) {
+	case 'G':
+	case 'g':
+		measurement->by_comparator = command == 'G';
+		line_say(line, measurement->by_comparator ? PSTR("SENSOR:COMPARATOR") : PSTR("SENSOR:ADC"));
+		break;
+	case 'Z':
+		measurement_survey_flicker(measurement);
+		break;
+	case 'F':
+		measurement_learn_flash(measurement);
+		break;
+	default:
+		break;
+	}
+}
+
 static void obey_light_command(struct measurement *measurement, struct line *line, uint8_t command)
 {
 	switch (command) {
@@ -74,12 +93,14 @@ static void obey_light_command(struct measurement *measurement, struct line *lin
 		break;
 	case 'O':
 		measurement->to_light = true;
+		measurement->flash.stage = FLASH_OFF;
 		measurement->lights = (struct statistics){ 0 };
 		line_say(line, PSTR("PHOTON:ON"));
 		say_light_calibration(line, &measurement->photon);
 		break;
 	case 'N':
 		measurement->to_light = false;
+		measurement->flash.stage = FLASH_OFF;
 		line_say(line, PSTR("PHOTON:OFF"));
 		break;
 	case 'D':
@@ -93,6 +114,8 @@ static void obey_light_command(struct measurement *measurement, struct line *lin
 		say_light_calibration(line, &measurement->photon);
 		break;
 	default:
+		if (measurement->stamps)
+			obey_stamped_command(measurement, line, command);
 		break;
 	}
 }
@@ -133,9 +156,12 @@ static void obey(struct protocol *protocol, uint8_t command)
 		line_say(line, PSTR("TESTMODE:OFF"));
 		break;
 	case 'U':
+		measurement->stamps = true;
+		line_say(line, PSTR("STAMPS:ON"));
+		break;
 	case 'u':
-		measurement->stamps = command == 'U';
-		line_say(line, measurement->stamps ? PSTR("STAMPS:ON") : PSTR("STAMPS:OFF"));
+		measurement_end_stamps(measurement);
+		line_say(line, PSTR("STAMPS:OFF"));
 		break;
 	default:
 		obey_light_command(measurement, line, command);
@@ -147,6 +173,10 @@ static void receive(struct protocol *protocol, uint8_t byte)
 {
 	struct measurement *measurement = &protocol->measurement;
 
+	if (measurement_is_watching(measurement)) {
+		protocol->deferred = byte;
+		return;
+	}
 	if (byte >= FIRST_SYNC_TAG && measurement->stamps) {
 		struct stamp now = timer_now();
 
@@ -158,8 +188,6 @@ static void receive(struct protocol *protocol, uint8_t byte)
 		greet(protocol);
 	if (is_calibrating(protocol))
 		calibration_receive(&protocol->calibration, &protocol->line, byte);
-	else if (measurement->stage == MEASUREMENT_AWAITING_LIGHT)
-		protocol->deferred = byte;
 	else if (measurement->stamps && figure_read(&protocol->figure, byte))
 		measurement_accept(measurement, protocol->figure.us);
 	else
@@ -224,7 +252,7 @@ void protocol_tick(struct protocol *protocol)
 void protocol_hang_up(struct protocol *protocol)
 {
 	measurement_abandon(&protocol->measurement);
-	protocol->measurement.stamps = false;
+	measurement_end_stamps(&protocol->measurement);
 	protocol->measurement.to_light = false;
 	protocol->calibration.stage = CALIBRATION_OFF;
 	protocol->figure.open = false;

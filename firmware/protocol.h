@@ -12,7 +12,7 @@ struct protocol {
 	bool greeted;  /* the lines of the boot have gone out */
 	bool has_host; /* a byte has come since the port was opened; until then we are silent */
 	bool test_mode;
-	uint8_t deferred; /* a command that came while the light was being watched, or 0 */
+	uint8_t deferred; /* a byte that came while the light was being watched, or 0 */
 	struct probe probe;
 	struct button buttons[BUTTON_COUNT];
 	struct figure figure;

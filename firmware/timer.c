@@ -49,9 +49,17 @@ uint16_t timer_ticks_since(const struct stamp *start)
 	return whole_wraps ? UINT16_MAX : now.ticks - start->ticks;
 }
 
+uint32_t timer_ticks_between(struct stamp start, struct stamp end)
+{
+	return ((end.wraps - start.wraps) << 16) + end.ticks - start.ticks;
+}
+
+int32_t timer_ticks_to_us(uint32_t ticks)
+{
+	return (int32_t)((ticks + TICKS_PER_US / 2) / TICKS_PER_US);
+}
+
 int32_t timer_us_between(struct stamp start, struct stamp end)
 {
-	uint32_t ticks = ((end.wraps - start.wraps) << 16) + end.ticks - start.ticks;
-
-	return (int32_t)((ticks + TICKS_PER_US / 2) / TICKS_PER_US);
+	return timer_ticks_to_us(timer_ticks_between(start, end));
 }

@@ -42,4 +42,6 @@ struct stamp timer_now(void);
 uint16_t timer_ticks_since(const struct stamp *start);
 
 /* For spans of up to four minutes. */
+uint32_t timer_ticks_between(struct stamp start, struct stamp end);
+int32_t timer_ticks_to_us(uint32_t ticks);
 int32_t timer_us_between(struct stamp start, struct stamp end);

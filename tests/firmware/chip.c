@@ -7,9 +7,10 @@
 #include "support/unit.h"
 
 enum {
-	INT2 = 1 << 2,
-	INT2_VECTOR = 3,
+	INT0_VECTOR = 1,
+	INT3_VECTOR = 4,
 	TIP = 1 << 2,
+	COMPARATOR = 1 << 3,
 	ADSC = 0x40,
 	ADEN = 0x80,
 	FIFOCON = 0x80,
@@ -42,7 +43,10 @@ static void write_interrupt_mask(avr_t *avr, avr_io_addr_t address, uint8_t valu
 	(void)context;
 	avr->data[address] = value;
 	for (int i = 0; i < avr->interrupts.vector_count; i++) {
-		if (avr->interrupts.vector[i]->vector == INT2_VECTOR && (value & avr->data[EIFR] & INT2))
+		int vector = avr->interrupts.vector[i]->vector;
+
+		if (vector >= INT0_VECTOR && vector <= INT3_VECTOR &&
+		    (value & avr->data[EIFR] & 1 << (vector - INT0_VECTOR)))
 			avr_raise_interrupt(avr, avr->interrupts.vector[i]);
 	}
 }
@@ -68,7 +72,7 @@ static void write_adc_control(avr_t *avr, avr_io_addr_t address, uint8_t value, 
 	if (busy || !(value & ADEN) || !(value & ADSC))
 		return;
 	assert_int_equal(avr->data[ADMUX], 0x40); /* ADC0 against AVCC */
-	chip->sampled_light = chip->light;
+	chip->sampled_light = chip->scene ? chip->scene(chip->scene_context, avr->cycle) : chip->light;
 	avr_cycle_timer_register(avr, 13U << (value & 7), finish_conversion, chip);
 }
 
@@ -133,9 +137,20 @@ static void drive(struct chip *chip, unsigned port, uint8_t mask, uint8_t levels
 	}
 }
 
+static void pull_low(struct chip *chip, uint8_t pin, bool low)
+{
+	chip->pins_d = (uint8_t)(low ? chip->pins_d & ~pin : chip->pins_d | pin);
+	drive(chip, 'D', TIP | COMPARATOR, chip->pins_d);
+}
+
 void chip_set_tip(struct chip *chip, bool touching)
 {
-	drive(chip, 'D', TIP, touching ? 0 : TIP);
+	pull_low(chip, TIP, touching);
+}
+
+void chip_set_comparator(struct chip *chip, bool lit)
+{
+	pull_low(chip, COMPARATOR, lit);
 }
 
 static avr_cycle_count_t touch(avr_t *avr, avr_cycle_count_t when, void *context)
@@ -192,6 +207,7 @@ void chip_open(struct chip *chip)
 		               .static_size = image.datasize + image.bsssize,
 		               .lowest_stack = RAM_START + RAM_SIZE,
 		               .pins_b = 3,
+		               .pins_d = TIP | COMPARATOR,
 		               .skips_idle_turns = true };
 	avr_init(chip->avr);
 	image.frequency = CYCLES_PER_US * 1000000;

@@ -54,7 +54,9 @@ struct chip {
 	avr_t *avr;
 	unsigned flash_size, static_size;
 	uint16_t light, sampled_light;
-	uint8_t pins_b;
+	uint16_t (*scene)(void *context, uint64_t cycle); /* if set, it gives the light */
+	void *scene_context;
+	uint8_t pins_b, pins_d;
 	bool packet_waits; /* the firmware has handed over an IN packet; the host clears this */
 	bool in_loader;
 	uint64_t timer_start;  /* the cycle of stamp 0 */
@@ -80,6 +82,7 @@ void chip_run(struct chip *chip, uint64_t until_cycle);
 
 void chip_set_tip(struct chip *chip, bool touching);
 void chip_touch_at(struct chip *chip, uint64_t cycle);
+void chip_set_comparator(struct chip *chip, bool lit);
 void chip_set_button(struct chip *chip, int number, bool down);
 
 uint8_t chip_endpoint_register(struct chip *chip, uint8_t endpoint, enum chip_register address);

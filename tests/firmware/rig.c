@@ -248,3 +248,22 @@ uint64_t hex_after(const char *line, const char *label)
 {
 	return strtoull(after(line, label), NULL, 16);
 }
+
+void ask(struct rig *rig, const char *command, const char *reply)
+{
+	rig_send(rig, command);
+	expect_line(rig, reply);
+}
+
+void tap(struct rig *rig)
+{
+	chip_set_tip(&rig->chip, true);
+	rig_run(rig, US(100));
+	chip_set_tip(&rig->chip, false);
+}
+
+void expect_rearming(struct rig *rig)
+{
+	expect_line(rig, "REARM");
+	expect_line(rig, "ARMED");
+}

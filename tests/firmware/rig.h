@@ -53,6 +53,12 @@ const char *rig_line(struct rig *rig);
 #define expect_line(rig, text) assert_string_equal(rig_line(rig), text)
 #define expect_silence(rig, cycles) (rig_run(rig, cycles), assert_string_equal((rig)->input, ""))
 
+void ask(struct rig *rig, const char *command, const char *reply);
+void expect_rearming(struct rig *rig);
+
+/* A touch of 100 us. */
+void tap(struct rig *rig);
+
 /* The number after `label`, which must be there. */
 double number_after(const char *line, const char *label);
 uint64_t hex_after(const char *line, const char *label);

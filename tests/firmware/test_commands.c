@@ -3,25 +3,6 @@
 
 #include "rig.h"
 
-static void ask(struct rig *rig, const char *command, const char *reply)
-{
-	rig_send(rig, command);
-	expect_line(rig, reply);
-}
-
-static void tap(struct rig *rig)
-{
-	chip_set_tip(&rig->chip, true);
-	rig_run(rig, US(100));
-	chip_set_tip(&rig->chip, false);
-}
-
-static void expect_rearming(struct rig *rig)
-{
-	expect_line(rig, "REARM");
-	expect_line(rig, "ARMED");
-}
-
 static const char *click(struct rig *rig, double ms, const char *answer)
 {
 	uint64_t start = rig_now(rig);

@@ -14,7 +14,7 @@ TEST(clocks_and_controller_are_on)
 	assert_int_equal(data[USBCON], 0x90); /* enabled, clock running, VBUS pad */
 	assert_int_equal(data[UDCON], 0);     /* attached at full speed */
 	assert_int_equal(data[PORTB], 0x03);  /* pull-ups */
-	assert_int_equal(data[PORTD], 0x07);
+	assert_int_equal(data[PORTD], 0x0f);
 	assert_int_equal(data[DDRD], 0x40); /* only the LED is driven */
 	rig_free(rig);
 }
