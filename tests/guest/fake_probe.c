@@ -18,9 +18,10 @@
 #include "probe/simulator.h"
 
 static const char usage[] =
-	"usage: fake-probe TTY MOUSE-LINK FIRMWARE\n"
+	"usage: fake-probe TTY MOUSE-LINK FIRMWARE [LIGHT-US]\n"
 	"FIRMWARE is 105 for 1.5, or 200 for 2.0. The link appears once all is ready. For each touch that\n"
-	"the host accepts, prints the least and the most that its click's latency can have been, in us.\n";
+	"the host accepts, prints the least and the most that its click's latency can have been, in us.\n"
+	"With LIGHT-US, the sensor sees a flash that long after each click.\n";
 
 enum {
 	HOLD_US = 60000,
@@ -31,6 +32,9 @@ enum {
 	STEP_US = 15000,
 	STEPS = 4,
 	DRIFT_PPM = 50,
+	DARK_LEVEL = 100,
+	BRIGHT_LEVEL = 800,
+	FLASH_US = 50000,
 	REOPEN_US = 100000,
 	/* Above any reader, as an interrupt is. */
 	PRIORITY = 90,
@@ -41,6 +45,7 @@ struct rig {
 	struct simulator *simulator;
 	int fd;
 	int touches;
+	int64_t light_delay_us; /* 0 for no flash */
 	int64_t next_touch_us, press_us, release_us;
 	int64_t touch_us, least_us, most_us;
 };
@@ -77,12 +82,20 @@ static void set_button(struct rig *rig, bool down)
 	libevdev_uinput_write_event(rig->mouse, EV_SYN, SYN_REPORT, 0);
 }
 
+static void flash(struct rig *rig, int64_t at_us)
+{
+	simulator_set_light(rig->simulator, BRIGHT_LEVEL, at_us);
+	simulator_set_light(rig->simulator, DARK_LEVEL, at_us + FLASH_US);
+}
+
 /* The kernel stamps the click somewhere within our writes, however late this program is. */
 static void press(struct rig *rig)
 {
 	rig->least_us = clock_monotonic_us() - rig->touch_us;
 	set_button(rig, true);
 	rig->most_us = clock_monotonic_us() - rig->touch_us;
+	if (rig->light_delay_us)
+		flash(rig, rig->touch_us + rig->most_us + rig->light_delay_us);
 	rig->press_us = INT64_MAX;
 	rig->release_us = clock_monotonic_us() + HOLD_US;
 }
@@ -151,13 +164,14 @@ static void wait_for_work(const struct rig *rig)
 }
 
 /* From plugging in to pulling out. The mouse outlasts it. */
-static void serve(struct libevdev_uinput *mouse, int fd, int firmware)
+static void serve(struct libevdev_uinput *mouse, int fd, int firmware, int64_t light_delay_us)
 {
 	struct simulator_setup setup = { .firmware = firmware, .seed = 1, .drift_ppm = DRIFT_PPM };
 	struct rig rig = {
 		.mouse = mouse,
 		.simulator = simulator_new(&setup, clock_monotonic_us()),
 		.fd = fd,
+		.light_delay_us = light_delay_us,
 		.next_touch_us = INT64_MAX,
 		.press_us = INT64_MAX,
 		.release_us = INT64_MAX,
@@ -174,7 +188,7 @@ static void serve(struct libevdev_uinput *mouse, int fd, int firmware)
 
 int main(int argc, char **argv)
 {
-	if (argc != 4) {
+	if (argc != 4 && argc != 5) {
 		fputs(usage, stderr);
 		return 2;
 	}
@@ -190,7 +204,7 @@ int main(int argc, char **argv)
 	}
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	for (; fd >= 0; fd = open_raw(argv[1])) {
-		serve(mouse, fd, (int)strtol(argv[3], NULL, 10));
+		serve(mouse, fd, (int)strtol(argv[3], NULL, 10), argc == 5 ? strtol(argv[4], NULL, 10) : 0);
 		usleep(REOPEN_US);
 	}
 	perror(argv[1]);

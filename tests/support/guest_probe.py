@@ -23,11 +23,12 @@ UNPLUG = f"echo >{FOLDER}/UDC; while [ -c {PORT} ]; do sleep 0.05; done"
 class GuestProbe:
     """Starts unplugged. Its mouse is MOUSE, and clicks after each touch once a host has greeted the probe."""
 
-    def __init__(self, guest, firmware):
+    def __init__(self, guest, firmware, light_ms=0):
+        """With `light_ms`, the sensor sees a flash that long after each click."""
         major, minor = map(int, firmware.split("."))
         self._guest = guest
         guest.output(MAKE_GADGET)
-        self._job = guest.start(f"exec fake-probe /dev/ttyGS0 {MOUSE} {major * 100 + minor}")
+        self._job = guest.start(f"exec fake-probe /dev/ttyGS0 {MOUSE} {major * 100 + minor} {light_ms * 1000}")
         guest.wait_for(f"test -e {MOUSE}")
 
     def close(self):
