@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "cli/commands.h"
@@ -174,6 +175,8 @@ int main(int argc, char **argv)
 		setlocale(LC_MESSAGES, "");
 	/* A file that outgrows its limit must give an error, not kill a run. */
 	signal(SIGXFSZ, SIG_IGN);
+	/* Jansson would read /dev/urandom, which takes seconds on a machine that has only just booted. */
+	json_object_seed((size_t)clock_wall_us() | 1);
 	clean_up_after_others();
 
 	int status = options_parse(&options, argc, argv, &call.error) < 0 ? -EUSAGE : dispatch(&call);
