@@ -102,14 +102,14 @@ EXTRA_DIST = \
 	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/guest/init tests/guest/test_doctor.py tests/guest/test_harness.py \
-	tests/guest/test_latency.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
-	tests/guest/test_power_watch.py tests/guest/test_rate.py \
+	tests/guest/test_latency.py tests/guest/test_light.py tests/guest/test_light_terminal.py \
+	tests/guest/test_power_audit.py tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
 	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_tester.py \
-	tests/support/guest.py tests/support/guest_image.py tests/support/guest_probe.py \
-	tests/support/paths.py tests/support/program.py tests/support/recordings.py \
-	tests/support/result.py tests/support/sanitizers.py tests/support/screen.py \
-	tests/support/sysfs.py tests/support/waiting.py
+	tests/support/guest.py tests/support/guest_display.py tests/support/guest_image.py \
+	tests/support/guest_probe.py tests/support/paths.py tests/support/program.py \
+	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
+	tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -125,9 +125,9 @@ tests_guest_terminal_LDADD = $(mousebench_LDADD)
 if HAVE_CMOCKA
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
-	tests/support/probe_fault.c tests/support/probe_fault.h tests/support/probe_rig.c \
-	tests/support/probe_rig.h tests/support/stream.c tests/support/stream.h tests/support/unit.c \
-	tests/support/unit.h \
+	tests/support/probe_fault.c tests/support/probe_fault.h tests/support/probe_light.c \
+	tests/support/probe_light.h tests/support/probe_rig.c tests/support/probe_rig.h \
+	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h \
 	tests/unit/archive_fixture.h
 unit_tests = \
 	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_checkup \
@@ -135,8 +135,9 @@ unit_tests = \
 	tests/unit/test_config_save tests/unit/test_expect tests/unit/test_formats tests/unit/test_frames \
 	tests/unit/test_ini tests/unit/test_input tests/unit/test_keys tests/unit/test_latency \
 	tests/unit/test_profile tests/unit/test_rate tests/unit/test_rate_property \
-	tests/unit/test_recorder tests/unit/test_session tests/unit/test_session_link \
-	tests/unit/test_session_touch tests/unit/test_simulator tests/unit/test_watch
+	tests/unit/test_recorder tests/unit/test_session tests/unit/test_session_light \
+	tests/unit/test_session_link tests/unit/test_session_touch tests/unit/test_simulator \
+	tests/unit/test_watch
 check_PROGRAMS += $(unit_tests)
 endif
 
