@@ -92,3 +92,19 @@ def test_a_display_that_cannot_be_had_is_named_with_the_way_out(bench, tmp_path)
     bench.output("echo off >/sys/class/drm/card0-Virtual-1/status")
     refusal = bench.run(photon(bench)).expect(1).stderr
     assert f"no monitor is connected to {CARD}" in refusal and "Connect a monitor" in refusal
+
+
+def test_the_screen_takes_the_display_for_a_run_and_gives_it_back(bench, tmp_path):
+    tester = bench.screen(f"mousebench --mode photon --target drm --sensor comparator -d {bench.node()} --port {PORT}")
+    tester.wait_for("ARMED")
+    tester.keys("Space")
+    tester.wait_for("no graphics card")
+    display = GuestDisplay(bench, tmp_path)
+    tester.keys("Escape")
+    tester.wait_for("Space starts a latency run")
+    tester.keys("Space")
+    tester.wait_for("drm, no cap")
+    display.wait_for("black")
+    tester.keys("Space")
+    tester.wait_for("S T O P P E D")
+    display.wait_for("console")

@@ -98,6 +98,25 @@ TEST(a_click_before_the_touch_is_kept_and_found_and_a_clear_counts_afresh)
 	json_decref(figures);
 }
 
+TEST(white_may_swing_by_a_quarter_of_the_difference)
+{
+	for (int swing = 150; swing <= 151; swing++) {
+		struct logbook logbook = { 0 };
+
+		add(&logbook,
+		    logbook_light(json_pack("{ss sb si si si}", "mode", "probe_to_photon", "calibrated", true,
+		                            "dark", 100, "bright", 700, "flicker", swing),
+		                  true));
+		add_samples(&logbook, (double[]){ 5, 6, 7, 8, 9 }, 5);
+
+		json_t *figures = finish(&logbook, LOGBOOK_STOPPED);
+
+		assert_string_equal(json_text_at(figures, "findings.0.code"),
+		                    swing == 150 ? "" : "backlight_flicker");
+		json_decref(figures);
+	}
+}
+
 /* The probe's clock starts 7 s behind, and runs `ppm` fast. */
 static double probe_clock_us(double host_us, double ppm)
 {
@@ -164,6 +183,7 @@ int main(void)
 		cmocka_unit_test(statistics_keep_the_outlier),
 		cmocka_unit_test(no_outliers_without_spread_and_no_deviation_of_one),
 		cmocka_unit_test(a_click_before_the_touch_is_kept_and_found_and_a_clear_counts_afresh),
+		cmocka_unit_test(white_may_swing_by_a_quarter_of_the_difference),
 		cmocka_unit_test(unequal_delays_shift_the_estimate_but_stay_inside_the_bound),
 		cmocka_unit_test(the_truth_is_inside_the_bound_under_random_delays_and_drift),
 		cmocka_unit_test(after_a_change_of_pace_only_the_newer_exchanges_count),
