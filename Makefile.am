@@ -35,8 +35,9 @@ libmousebench_a_SOURCES = \
 	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
 	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
 	src/input/activity.c src/input/activity.h src/input/demo.c src/input/demo.h src/input/discover.c \
-	src/input/discover.h src/input/evdev.c src/input/evdev.h src/input/holders.c src/input/holders.h \
-	src/input/hotplug.c src/input/hotplug.h src/input/usb.c src/input/usb.h \
+	src/input/discover.h src/input/enumerate.c src/input/enumerate.h src/input/evdev.c \
+	src/input/evdev.h src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h \
+	src/input/usb.c src/input/usb.h \
 	src/measure/analysis.c src/measure/analysis.h src/measure/clock_sync.c src/measure/clock_sync.h \
 	src/measure/device.h src/measure/frame.c src/measure/frame.h src/measure/frames.c \
 	src/measure/frames.h src/measure/latency.c src/measure/latency.h src/measure/metrics.c \

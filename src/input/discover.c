@@ -1,7 +1,6 @@
 #include "input/discover.h"
 
 #include <fcntl.h>
-#include <libudev.h>
 #include <linux/input.h>
 #include <linux/major.h>
 #include <stdlib.h>
@@ -12,21 +11,9 @@
 
 #include "base/files.h"
 #include "base/i18n.h"
-#include "base/memory.h"
 #include "base/text.h"
+#include "input/enumerate.h"
 #include "input/usb.h"
-
-static const char *attribute(struct udev_device *device, const char *name)
-{
-	const char *value = udev_device_get_sysattr_value(device, name);
-
-	return value ? value : "";
-}
-
-static uint16_t hex_attribute(struct udev_device *device, const char *name)
-{
-	return (uint16_t)strtoul(attribute(device, name), NULL, 16);
-}
 
 /* sysfs prints a bitmap as hexadecimal words of the reader's `long`, highest first. */
 static bool bitmap_has(const char *bitmap, size_t bit)
@@ -47,9 +34,9 @@ static bool bitmap_has(const char *bitmap, size_t bit)
 /* By capabilities, since the ID_INPUT_MOUSE property is there only where udevd runs. */
 static bool classify(struct udev_device *input, struct device *device)
 {
-	const char *keys = attribute(input, "capabilities/key");
-	const char *relative = attribute(input, "capabilities/rel");
-	const char *absolute = attribute(input, "capabilities/abs");
+	const char *keys = enumerate_attribute(input, "capabilities/key");
+	const char *relative = enumerate_attribute(input, "capabilities/rel");
+	const char *absolute = enumerate_attribute(input, "capabilities/abs");
 
 	for (size_t key = KEY_ESC; key < BTN_MISC; key++)
 		device->has_keys |= bitmap_has(keys, key);
@@ -74,20 +61,20 @@ static void describe_usb(struct udev_device *input, struct device *device)
 		             udev_device_get_syspath(interface));
 }
 
-static bool describe(struct udev_device *event, struct mouse *mouse)
+static bool describe(struct udev_device *event, void *item)
 {
+	struct mouse *mouse = item;
 	struct udev_device *input = udev_device_get_parent_with_subsystem_devtype(event, "input", NULL);
 	struct device *device = &mouse->device;
 
-	*mouse = (struct mouse){ 0 };
 	if (!input || !classify(input, device))
 		return false;
 	TEXT_FORMAT(device->node, "/dev/input/%s", udev_device_get_sysname(event));
-	TEXT_COPY(device->name, attribute(input, "name"));
-	TEXT_COPY(device->serial, attribute(input, "uniq"));
-	device->bus = hex_attribute(input, "id/bustype");
-	device->vendor = hex_attribute(input, "id/vendor");
-	device->product = hex_attribute(input, "id/product");
+	TEXT_COPY(device->name, enumerate_attribute(input, "name"));
+	TEXT_COPY(device->serial, enumerate_attribute(input, "uniq"));
+	device->bus = enumerate_hex_attribute(input, "id/bustype");
+	device->vendor = enumerate_hex_attribute(input, "id/vendor");
+	device->product = enumerate_hex_attribute(input, "id/product");
 	describe_usb(input, device);
 	mouse->access = faccessat(AT_FDCWD, device->node, R_OK, AT_EACCESS) == 0 ? 0 : -errno;
 	return true;
@@ -101,28 +88,11 @@ static int compare_nodes(const void *left, const void *right)
 
 struct mice discover_mice(void)
 {
-	struct udev *udev = udev_new();
-	struct udev_enumerate *scan = udev_enumerate_new(udev);
-	struct udev_list_entry *entry;
+	static const struct enumeration events = { "input", "event*", sizeof(struct mouse), describe,
+		                                   compare_nodes };
 	struct mice mice = { 0 };
-	size_t capacity = 0;
 
-	udev_enumerate_add_match_subsystem(scan, "input");
-	udev_enumerate_add_match_sysname(scan, "event*");
-	udev_enumerate_scan_devices(scan);
-	udev_list_entry_foreach(entry, udev_enumerate_get_list_entry(scan)) {
-		struct udev_device *event =
-			udev_device_new_from_syspath(udev, udev_list_entry_get_name(entry));
-
-		mice.items = mem_grow(mice.items, &capacity, mice.count + 1, sizeof *mice.items);
-		if (event && describe(event, &mice.items[mice.count]))
-			mice.count++;
-		udev_device_unref(event);
-	}
-	udev_enumerate_unref(scan);
-	udev_unref(udev);
-	if (mice.count > 1)
-		qsort(mice.items, mice.count, sizeof *mice.items, compare_nodes);
+	mice.items = enumerate_devices(&events, &mice.count);
 	return mice;
 }
 
