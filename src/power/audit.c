@@ -161,7 +161,7 @@ static struct standing find_standing(const json_t *device, const struct usb_node
 		return (struct standing){ ANSWER_NO, N_("control is on") };
 	if (json_number_at(device, "autosuspend_delay_ms") < 0)
 		return (struct standing){ ANSWER_NO, N_("the delay is negative") };
-	if (strcmp(json_text_at(device, "runtime_status"), "unsupported") == 0)
+	if (json_text_is(device, "runtime_status", "unsupported"))
 		return (struct standing){ ANSWER_NO, N_("runtime power management is disabled") };
 	if (node->driver_forbids_suspend)
 		return (struct standing){ ANSWER_NO, N_("a driver does not support it") };

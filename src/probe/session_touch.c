@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "probe/session_private.h"
 
-#define LEFT_BUTTON 1
 #define CLICK_AGE_MAX_US (200 * US_PER_MS)
 #define CLICK_PATIENCE_US US_PER_S
 #define ANSWER_PATIENCE_US US_PER_S
@@ -227,9 +226,9 @@ void session_touch_report(struct session *session, const struct report *report, 
 		excuse_click(session, now_us);
 		refuse(session, report->kind == REPORT_OVERRUN ? MISS_OVERRUN : MISS_UNPLUG);
 	}
-	if (report->pressed & LEFT_BUTTON)
+	if (report->pressed & REPORT_LEFT_BUTTON)
 		press(session, report->time_us, now_us);
-	if (report->released & LEFT_BUTTON) {
+	if (report->released & REPORT_LEFT_BUTTON) {
 		session->button_down = false;
 		session->release_us = report->time_us;
 	}

@@ -133,7 +133,7 @@ static void write_range(FILE *out, const json_t *limits, const char *path)
 	size_t i;
 
 	json_array_foreach(limits, i, entry) {
-		if (strcmp(json_text_at(entry, "path"), path) != 0)
+		if (!json_text_is(entry, "path", path))
 			continue;
 		if (*json_text_at(entry, "operator") == '>')
 			low = fmax(low, json_number_at(entry, "bound"));

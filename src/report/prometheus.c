@@ -127,7 +127,7 @@ static void write_figure(struct family family, double value)
 static void write_state(struct family *family, const char *key, const struct term *term)
 {
 	write_sample(family, json_text_at(family->document, "device.name"), &(struct label){ key, term->key },
-	             1, strcmp(json_text_at(family->document, key), term->key) == 0);
+	             1, json_text_is(family->document, key, term->key));
 }
 
 static void write_standing(FILE *out, const json_t *document)

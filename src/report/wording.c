@@ -60,7 +60,7 @@ const char *wording_status(const json_t *run)
 const char *wording_verdict(const json_t *run)
 {
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-		if (strcmp(verdict_term(verdict)->key, json_text_at(run, "verdict")) == 0)
+		if (json_text_is(run, "verdict", verdict_term(verdict)->key))
 			return _(verdict_term(verdict)->label);
 	}
 	return _(verdict_term(VERDICT_INCONCLUSIVE)->label);
@@ -122,7 +122,7 @@ const char *wording_standing(const json_t *run)
 {
 	const char *verdict = json_text_at(run, "verdict");
 
-	if (strcmp(json_text_at(run, "status"), status_term(STATUS_OK)->key) != 0 ||
+	if (!json_text_is(run, "status", status_term(STATUS_OK)->key) ||
 	    strcmp(verdict, verdict_term(VERDICT_NO_PATTERN)->key) == 0)
 		return wording_status(run);
 	return strcmp(verdict, verdict_term(VERDICT_RETEST)->key) == 0 ? _("retest") : _("inconclusive");

@@ -1,7 +1,5 @@
 #include "tui/results.h"
 
-#include <string.h>
-
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -12,8 +10,7 @@ static void announce(struct app *app)
 {
 	const struct outcome *last = &app->results.last;
 	bool archived = last->recorded && last->saved.place == RECORDER_ARCHIVE;
-	bool clear =
-		strcmp(json_text_at(last->document, "verdict"), verdict_term(VERDICT_NO_PATTERN)->key) == 0;
+	bool clear = json_text_is(last->document, "verdict", verdict_term(VERDICT_NO_PATTERN)->key);
 	char prefix[WORDING_SHORT_SIZE] = "";
 
 	if (last->recorded && !archived) {
