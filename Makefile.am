@@ -34,17 +34,23 @@ libmousebench_a_SOURCES = \
 	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
 	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
 	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
-	src/input/activity.c src/input/activity.h src/input/demo.c src/input/demo.h src/input/discover.c \
-	src/input/discover.h src/input/enumerate.c src/input/enumerate.h src/input/evdev.c \
-	src/input/evdev.h src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h \
-	src/input/usb.c src/input/usb.h \
-	src/measure/analysis.c src/measure/analysis.h src/measure/clock_sync.c src/measure/clock_sync.h \
-	src/measure/device.h src/measure/frame.c src/measure/frame.h src/measure/frames.c \
-	src/measure/frames.h src/measure/latency.c src/measure/latency.h src/measure/metrics.c \
-	src/measure/metrics.h src/measure/rate.c src/measure/rate.h src/measure/rate_result.c \
-	src/measure/remarks.c src/measure/remarks.h src/measure/report.h src/measure/result.c \
-	src/measure/result.h src/measure/stats.c src/measure/stats.h src/measure/tally.c \
-	src/measure/tally.h src/measure/thresholds.c src/measure/thresholds.h src/measure/windows.c \
+	src/input/act.c src/input/act.h src/input/act_buttons.c src/input/act_buttons.h \
+	src/input/act_motion.c src/input/act_motion.h src/input/act_wheel.c src/input/act_wheel.h \
+	src/input/activity.c src/input/activity.h src/input/demo.c src/input/demo.h src/input/demo_fault.c \
+	src/input/demo_fault.h src/input/discover.c src/input/discover.h src/input/enumerate.c \
+	src/input/enumerate.h src/input/evdev.c src/input/evdev.h src/input/holders.c src/input/holders.h \
+	src/input/hotplug.c src/input/hotplug.h src/input/usb.c src/input/usb.h \
+	src/measure/analysis.c src/measure/analysis.h src/measure/buttons.c src/measure/buttons.h \
+	src/measure/clock_sync.c src/measure/clock_sync.h src/measure/device.h src/measure/frame.c \
+	src/measure/frame.h src/measure/frames.c src/measure/frames.h src/measure/gaps.c \
+	src/measure/gaps.h src/measure/latency.c src/measure/latency.h src/measure/metrics.c \
+	src/measure/metrics.h src/measure/motion.c src/measure/motion.h src/measure/rate.c \
+	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
+	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/rows_buttons.inc \
+	src/measure/rows_gaps.inc src/measure/rows_motion.inc src/measure/rows_wheel.inc \
+	src/measure/setup.h src/measure/stats.c src/measure/stats.h src/measure/tally.c \
+	src/measure/tally.h src/measure/test.c src/measure/test.h src/measure/thresholds.c \
+	src/measure/thresholds.h src/measure/wheel.c src/measure/wheel.h src/measure/windows.c \
 	src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
@@ -52,8 +58,7 @@ libmousebench_a_SOURCES = \
 	src/power/fix.c src/power/fix.h src/power/known.c src/power/known.h src/power/ledger.c \
 	src/power/ledger.h src/power/policy.c src/power/policy.h src/power/resets.c src/power/resets.h \
 	src/power/rpm.c src/power/rpm.h src/power/sample.c src/power/sample.h src/power/timeline.c \
-	src/power/timeline.h src/power/topology.c src/power/topology.h src/power/trace.c \
-	src/power/trace.h \
+	src/power/timeline.h src/power/topology.c src/power/topology.h src/power/trace.c src/power/trace.h \
 	src/probe/bringup.c src/probe/bringup.h src/probe/find.c src/probe/find.h src/probe/logbook.c \
 	src/probe/logbook.h src/probe/protocol.c src/probe/protocol.h src/probe/serial.c \
 	src/probe/serial.h src/probe/session.c src/probe/session.h src/probe/session_clock.c \
@@ -61,11 +66,13 @@ libmousebench_a_SOURCES = \
 	src/probe/simulator.c src/probe/simulator.h src/probe/simulator_light.c \
 	src/probe/simulator_light.h src/probe/simulator_teensy.c src/probe/simulator_teensy.h \
 	src/probe/simulator_wire.c src/probe/simulator_wire.h src/probe/version.c src/probe/version.h \
-	src/report/check.c src/report/check.h src/report/document.c src/report/document.h \
-	src/report/expect.c src/report/expect.h src/report/latency_prose.c src/report/latency_prose.h \
-	src/report/layout.c src/report/layout.h src/report/power_events.c src/report/power_events.h \
-	src/report/power_prose.c src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h \
-	src/report/prose.c src/report/prose.h src/report/wording.c src/report/wording.h \
+	src/report/buttons_details.c src/report/check.c src/report/check.h src/report/details.h \
+	src/report/document.c src/report/document.h src/report/expect.c src/report/expect.h \
+	src/report/figures.c src/report/figures.h src/report/gaps_details.c src/report/latency_prose.c \
+	src/report/latency_prose.h src/report/layout.c src/report/layout.h src/report/motion_details.c \
+	src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
+	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
+	src/report/prose.h src/report/wheel_details.c src/report/wording.c src/report/wording.h \
 	src/store/archive.c src/store/archive.h src/store/chunk.c src/store/chunk.h src/store/config.c \
 	src/store/config.h src/store/db.c src/store/db.h src/store/dbfile.c src/store/dbfile.h \
 	src/store/ini_edit.c src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h \
@@ -75,14 +82,16 @@ libmousebench_a_SOURCES = \
 	src/store/search.c src/store/search.h \
 	src/tui/app.c src/tui/app.h src/tui/bindings.c src/tui/bindings.h src/tui/canvas.c \
 	src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chrome.c src/tui/chrome.h \
-	src/tui/clicker.c src/tui/clicker.h src/tui/dashboard.c src/tui/dashboard.h src/tui/form.c \
-	src/tui/form.h src/tui/forms.h src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h \
-	src/tui/keyboard.c src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h \
-	src/tui/painter.c src/tui/painter.h src/tui/pane_history.c src/tui/pane_intervals.c \
-	src/tui/pane_latency.c src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h \
-	src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h src/tui/prober.c src/tui/prober.h \
-	src/tui/profile_form.c src/tui/protocol_log.c src/tui/results.c src/tui/results.h src/tui/stage.c \
-	src/tui/stage.h src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
+	src/tui/clicker.c src/tui/clicker.h src/tui/dashboard.c src/tui/dashboard.h \
+	src/tui/diagnosis_panes.h src/tui/form.c src/tui/form.h src/tui/forms.h src/tui/help.c \
+	src/tui/help.h src/tui/history.c src/tui/history.h src/tui/keyboard.c src/tui/keyboard.h \
+	src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c src/tui/painter.h \
+	src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c src/tui/pane_intervals.c \
+	src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c src/tui/pane_windows.c \
+	src/tui/picker.c src/tui/picker.h src/tui/plots.c src/tui/plots.h src/tui/power_panes.c \
+	src/tui/power_view.c src/tui/power_view.h src/tui/prober.c src/tui/prober.h src/tui/profile_form.c \
+	src/tui/protocol_log.c src/tui/results.c src/tui/results.h src/tui/stage.c src/tui/stage.h \
+	src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
 	src/tui/target_drm_display.c src/tui/target_drm_display.h src/tui/target_terminal.c \
 	src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c src/tui/tester.c \
 	src/tui/tester.h src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h

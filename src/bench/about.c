@@ -1,5 +1,6 @@
 #include "bench/about.h"
 
+#include <math.h>
 #include <sys/utsname.h>
 
 #include "base/clock.h"
@@ -64,6 +65,7 @@ static struct analysis_setup setup_for(const struct profile *profile, double int
 {
 	return (struct analysis_setup){ .thresholds = profile_thresholds(profile),
 		                        .expected_hz = profile_number(profile, PROFILE_EXPECTED_HZ),
+		                        .dpi = profile_number(profile, PROFILE_DPI),
 		                        .requested_hz = interval_us > 0 ? 1e6 / interval_us : 0 };
 }
 
@@ -75,11 +77,18 @@ struct analysis_setup about_setup(const json_t *about)
 
 	struct analysis_setup setup = setup_for(&profile, json_number_at(about, "device.usb.interval_us"));
 
+	if (!test_by_key(json_text_at(about, "kind"), &setup.test))
+		setup.test = TEST_BY_CONTENT;
+	setup.link_mbps = fmax(json_number_at(about, "device.usb.speed_mbps"), 0);
+	setup.distance_mm = fmax(json_number_at(about, "conditions.distance_mm"), 0);
 	setup.sees_suspends = json_is_string(json_at(about, "device.usb.port"));
 	return setup;
 }
 
 struct analysis_setup about_live_setup(const struct device *device, const struct profile *profile)
 {
-	return setup_for(profile, device->usb.interval_us);
+	struct analysis_setup setup = setup_for(profile, device->usb.interval_us);
+
+	setup.link_mbps = device->usb.speed_mbps;
+	return setup;
 }

@@ -55,6 +55,7 @@ struct demo_setup request_demo(const struct request *request, const struct profi
 	                                           : profile_number(profile, PROFILE_EXPECTED_HZ);
 
 	return (struct demo_setup){ .seed = request->demo_seed,
+		                    .faults = request->demo_faults,
 		                    .rate_hz = rate_hz > 0 ? CLAMP(rate_hz, DEMO_RATE_MIN_HZ, DEMO_RATE_HZ)
 		                                           : DEMO_RATE_HZ };
 }

@@ -20,7 +20,7 @@ struct request {
 	const char *port;   /* NULL for the only probe */
 	int64_t samples;
 	struct light_setup light;
-	enum demo_fault demo_fault;
+	unsigned demo_faults; /* of DEMO_FAULT() */
 	bool demo;
 	int demo_firmware;
 	uint64_t demo_seed;

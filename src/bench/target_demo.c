@@ -18,7 +18,7 @@ struct demo_target {
 	struct target target;
 	struct loop *loop;
 	struct rig *rig;
-	enum demo_fault fault;
+	unsigned faults;
 };
 
 static void show(struct target *target, bool white)
@@ -27,12 +27,12 @@ static void show(struct target *target, bool white)
 	int64_t flip_us = loop_now_us(self->loop) + FLIP_US;
 	int level = white ? BRIGHT : DARK;
 
-	if (self->fault == DEMO_SENSOR_INVERTED)
+	if (self->faults & DEMO_FAULT(INVERTED))
 		level = LIGHT_MAX - level;
-	if (self->fault == DEMO_SENSOR_COVERED)
+	if (self->faults & DEMO_FAULT(COVERED))
 		level = white ? COVERED_BRIGHT : COVERED_DARK;
-	if (self->fault == DEMO_SENSOR_COVERED && white)
-		self->fault = DEMO_NO_FAULT;
+	if (self->faults & DEMO_FAULT(COVERED) && white)
+		self->faults &= ~DEMO_FAULT(COVERED);
 	rig_demo_light(self->rig, level, flip_us + PANEL_US);
 	target->flipped(target->context, white, flip_us);
 }
@@ -42,7 +42,7 @@ static void close_target(struct target *target)
 	free(CONTAINER_OF(target, struct demo_target, target));
 }
 
-struct target *target_demo(struct bench *bench, struct rig *rig, enum demo_fault fault)
+struct target *target_demo(struct bench *bench, struct rig *rig, unsigned faults)
 {
 	struct demo_target *self = mem_alloc(1, sizeof *self);
 
@@ -50,6 +50,6 @@ struct target *target_demo(struct bench *bench, struct rig *rig, enum demo_fault
 		                        .tearing = true },
 		                      bench->loop,
 		                      rig,
-		                      fault };
+		                      faults };
 	return &self->target;
 }

@@ -63,7 +63,7 @@ int light_open_target(struct call *call, struct bench *bench, struct rig *rig, s
 	if (request->light.mode != LATENCY_PHOTON)
 		return 0;
 	if (request->demo)
-		*target = target_demo(bench, rig, request->demo_fault);
+		*target = target_demo(bench, rig, request->demo_faults);
 	else if (lighting_wants_terminal(&request->light))
 		status = open_terminal(call, console, target);
 	else

@@ -43,7 +43,7 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_TEARING] = { "tearing", 0, NULL, N_("flip without waiting for the vertical blank") },
 	[OPTION_FPS] = { "fps", 0, "CAP", N_("frame cap: 30, 60, 120, 240, 360, 500, 1000, monitor or none") },
 	[OPTION_SENSOR] = { "sensor", 0, "WHICH", N_("what sees the light: adc, or comparator") },
-	[OPTION_DEMO_FAULT] = { "demo-fault", 0, "WHAT", N_("a fault to simulate: covered or inverted (the light sensor)") },
+	[OPTION_DEMO_FAULT] = { "demo-fault", 0, "WHAT", N_("a fault to simulate, such as stalls, bounce or reversal; may be repeated") },
 	[OPTION_LOG] = { "log", 0, NULL, N_("print the probe's protocol on stderr") },
 	[OPTION_PROBE] = { "probe", 0, NULL, N_("bring up the latency probe, step by step") },
 	[OPTION_DEMO_FIRMWARE] = { "demo-firmware", 0, "V", N_("the simulated probe's firmware: 1.0 to 1.5, or 2.0") },
@@ -122,7 +122,7 @@ static int take_limit(struct options *options, const char *value, struct error *
 /* Returns the index of `value` among `words`, which end in NULL. */
 static int take_word(enum option_id id, const char *value, const char *const *words, struct error *error)
 {
-	char all[128] = "";
+	char all[256] = "";
 
 	for (int i = 0; words[i]; i++) {
 		if (strcmp(words[i], value) == 0)
@@ -137,12 +137,10 @@ static int take_light(struct request *request, enum option_id id, const char *va
 	static const char *const modes[] = { "pc", "photon", "flash", NULL };
 	static const char *const targets[] = { "auto", "drm", "terminal", NULL };
 	static const char *const sensors[] = { "adc", "comparator", NULL };
-	static const char *const faults[] = { "none", "covered", "inverted", NULL };
 	static const char *const *const words[OPTION_COUNT] = { [OPTION_MODE] = modes,
 		                                                [OPTION_TARGET] = targets,
 		                                                [OPTION_FPS] = frame_cap_names,
-		                                                [OPTION_SENSOR] = sensors,
-		                                                [OPTION_DEMO_FAULT] = faults };
+		                                                [OPTION_SENSOR] = sensors };
 	bool is_card = id == OPTION_TARGET && value[0] == '/';
 	int index = is_card ? TARGET_DRM : take_word(id, value, words[id], error);
 
@@ -155,10 +153,8 @@ static int take_light(struct request *request, enum option_id id, const char *va
 		request->light.card = is_card ? value : NULL;
 	} else if (id == OPTION_FPS) {
 		request->light.frame_cap = frame_caps[index];
-	} else if (id == OPTION_SENSOR) {
-		request->light.comparator = index;
 	} else {
-		request->demo_fault = (enum demo_fault)index;
+		request->light.comparator = index;
 	}
 	return 0;
 }
@@ -227,8 +223,11 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	case OPTION_TARGET:
 	case OPTION_FPS:
 	case OPTION_SENSOR:
-	case OPTION_DEMO_FAULT:
 		return take_light(request, id, value, error);
+	case OPTION_DEMO_FAULT:
+		status = take_word(id, value, demo_fault_names, error);
+		request->demo_faults |= status > 0 ? 1U << status : 0;
+		return MIN(status, 0);
 	case OPTION_DEMO_FIRMWARE:
 		return take_firmware(request, value, error);
 	case OPTION_ROOT:
@@ -286,10 +285,12 @@ static int check_together(struct options *options, struct error *error)
 	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
 		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));
 	request->light.tearing = OPTION_GIVEN(options, TEARING);
-	if (options->given & OPTIONS_PHOTON && request->light.mode != LATENCY_PHOTON)
+	if ((options->given & OPTIONS_PHOTON ||
+	     request->demo_faults & (DEMO_FAULT(COVERED) | DEMO_FAULT(INVERTED))) &&
+	    request->light.mode != LATENCY_PHOTON)
 		return error_set(
 			error, EINVAL,
-			_("--target, --tearing, --fps, --sensor and --demo-fault need --mode photon"));
+			_("--target, --tearing, --fps, --sensor and the sensor's faults need --mode photon"));
 	if (request->light.tearing && request->light.target == TARGET_TERMINAL)
 		return error_set(error, EINVAL, _("--tearing needs the DRM target"));
 	if (request->demo && request->port)

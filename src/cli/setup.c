@@ -33,7 +33,7 @@ int setup_profile(struct call *call, const struct device *device, struct profile
 int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, struct profile *profile)
 {
 	bool demo = call->request->demo;
-	bool waits_for_user = call->request->demo_fault == DEMO_SENSOR_COVERED && isatty(STDIN_FILENO);
+	bool waits_for_user = call->request->demo_faults & DEMO_FAULT(COVERED) && isatty(STDIN_FILENO);
 	struct evdev *evdev = NULL;
 	struct device device;
 	int status = setup_device(call, &device);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "input/demo_fault.h"
 #include "measure/device.h"
 #include "measure/report.h"
 
@@ -11,6 +12,7 @@
 struct demo_setup {
 	uint64_t seed;
 	double rate_hz;
+	unsigned faults; /* of DEMO_FAULT() */
 };
 
 struct demo {

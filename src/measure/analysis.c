@@ -12,11 +12,15 @@
 struct analysis {
 	struct analysis_setup setup;
 	struct rate *rate;
+	struct gaps *gaps;
+	struct buttons *buttons;
+	struct wheel *wheel;
+	struct motion *motion;
 	int64_t grain_us;
 	int64_t source_us; /* of the latest report, as the source had it */
 	int64_t time_us;   /* the same moment, for the analysers */
 	int64_t idle_us;   /* known to have passed since */
-	uint64_t frames, overruns, backward_steps;
+	uint64_t frames, edge_frames, overruns, backward_steps;
 	bool started, stopped, unplugged, cut, times_only;
 };
 
@@ -26,6 +30,10 @@ struct analysis *analysis_new(const struct analysis_setup *setup)
 
 	analysis->setup = *setup;
 	analysis->rate = rate_new(&setup->thresholds);
+	analysis->gaps = gaps_new(setup);
+	analysis->buttons = buttons_new(setup);
+	analysis->wheel = wheel_new(setup);
+	analysis->motion = motion_new(setup);
 	analysis->grain_us = 1;
 	return analysis;
 }
@@ -35,6 +43,10 @@ void analysis_free(struct analysis *analysis)
 	if (!analysis)
 		return;
 	rate_free(analysis->rate);
+	gaps_free(analysis->gaps);
+	buttons_free(analysis->buttons);
+	wheel_free(analysis->wheel);
+	motion_free(analysis->motion);
 	free(analysis);
 }
 
@@ -47,6 +59,14 @@ static int64_t step_us(const struct analysis *analysis, int64_t source_us)
 	                    (uint64_t)(REPORT_SPAN_MAX_US - analysis->time_us));
 }
 
+static void pass_mark(struct analysis *analysis, const struct report *mark)
+{
+	gaps_add(analysis->gaps, mark, analysis->time_us);
+	buttons_add(analysis->buttons, mark, analysis->time_us);
+	wheel_add(analysis->wheel, mark, analysis->time_us);
+	motion_add(analysis->motion, mark, analysis->time_us);
+}
+
 static void follow_clock(struct analysis *analysis, const struct report *report)
 {
 	analysis->time_us += step_us(analysis, report->time_us);
@@ -57,20 +77,39 @@ static void follow_clock(struct analysis *analysis, const struct report *report)
 	if (analysis->started && report->time_us < analysis->source_us) {
 		analysis->backward_steps++;
 		rate_break(analysis->rate, analysis->time_us);
+		pass_mark(analysis, &(struct report){ .kind = REPORT_CUT });
 	}
 	analysis->source_us = report->time_us;
 	analysis->started = true;
 }
 
+static void add_frame(struct analysis *analysis, const struct report *report)
+{
+	analysis->frames++;
+	analysis->times_only |= (report->flags & REPORT_TIME_ONLY) != 0;
+	if (report_has_motion(report)) {
+		rate_add(analysis->rate, report, analysis->time_us);
+		gaps_add(analysis->gaps, report, analysis->time_us);
+		motion_add(analysis->motion, report, analysis->time_us);
+	}
+	if (report_has_edge(report)) {
+		analysis->edge_frames++;
+		buttons_add(analysis->buttons, report, analysis->time_us);
+	}
+	if (report_has_wheel(report))
+		wheel_add(analysis->wheel, report, analysis->time_us);
+}
+
 static void add_report(struct analysis *analysis, const struct report *report)
 {
 	follow_clock(analysis, report);
+	if (report->kind != REPORT_FRAME)
+		pass_mark(analysis, report);
 	switch ((enum report_kind)report->kind) {
 	case REPORT_FRAME:
-		analysis->frames++;
-		analysis->times_only |= (report->flags & REPORT_TIME_ONLY) != 0;
-		if (report_has_motion(report))
-			rate_add(analysis->rate, report, analysis->time_us);
+		add_frame(analysis, report);
+		break;
+	case REPORT_PHASE:
 		break;
 	case REPORT_OVERRUN:
 		analysis->overruns++;
@@ -126,6 +165,22 @@ static bool note_interruptions(const struct analysis *analysis, bool crashed, st
 	       crashed;
 }
 
+/* In a test of something else, the rate's figures stand by themselves and judge nothing. */
+static void add_rate(const struct analysis *analysis, const struct rate_context *context,
+                     const struct ending *ending, struct result *result)
+{
+	enum status status = result->status;
+	size_t remark_count = result->remark_count;
+
+	rate_result(analysis->rate, context, result);
+	gaps_result(analysis->gaps, ending, result);
+	if (ending->test == TEST_RATE)
+		return;
+	result->status = status;
+	result->remark_count = remark_count;
+	result->inconclusive = false;
+}
+
 static void fill(const struct analysis *analysis, bool live, struct result *result)
 {
 	result_init(result);
@@ -141,14 +196,20 @@ static void fill(const struct analysis *analysis, bool live, struct result *resu
 		.sees_suspends = analysis->setup.sees_suspends,
 		.live = live,
 	};
+	struct ending ending = { analysis_test(analysis), context.stop_us, analysis->grain_us, live };
 
 	if (context.interrupted)
 		result_raise_status(result, STATUS_INTERRUPTED);
 	if (analysis->rate->reports > 0) {
-		rate_result(analysis->rate, &context, result);
-	} else if (analysis->frames > 0) {
+		add_rate(analysis, &context, &ending, result);
+	} else if (analysis->frames > 0 && ending.test == TEST_RATE) {
 		result_raise_status(result, STATUS_TOO_SHORT);
 		RESULT_REMARK(result, REMARK_NO_MOTION);
+	}
+	if (analysis->frames > 0) {
+		buttons_result(analysis->buttons, &ending, result);
+		wheel_result(analysis->wheel, &ending, result);
+		motion_result(analysis->motion, &ending, result);
 	} else if (!crashed) {
 		result_raise_status(result, STATUS_NO_INPUT);
 		RESULT_REMARK(result, REMARK_NO_INPUT);
@@ -170,6 +231,46 @@ void analysis_live_result(const struct analysis *analysis, struct result *result
 const struct rate *analysis_rate(const struct analysis *analysis)
 {
 	return analysis->rate;
+}
+
+const struct gaps *analysis_gaps(const struct analysis *analysis)
+{
+	return analysis->gaps;
+}
+
+const struct buttons *analysis_buttons(const struct analysis *analysis)
+{
+	return analysis->buttons;
+}
+
+const struct wheel *analysis_wheel(const struct analysis *analysis)
+{
+	return analysis->wheel;
+}
+
+const struct motion *analysis_motion(const struct analysis *analysis)
+{
+	return analysis->motion;
+}
+
+enum test analysis_test(const struct analysis *analysis)
+{
+	if (analysis->setup.test != TEST_BY_CONTENT)
+		return analysis->setup.test;
+	if (analysis->rate->reports > 0 || analysis->frames == 0)
+		return TEST_RATE;
+	return analysis->edge_frames > 0 ? TEST_BUTTONS : TEST_WHEEL;
+}
+
+int analysis_progress(const struct analysis *analysis)
+{
+	int64_t now_us = analysis_end_us(analysis);
+
+	if (analysis_test(analysis) == TEST_BUTTONS)
+		return buttons_progress(analysis->buttons, now_us);
+	if (analysis_test(analysis) == TEST_WHEEL)
+		return wheel_progress(analysis->wheel, now_us);
+	return motion_progress(analysis->motion, now_us);
 }
 
 int64_t analysis_end_us(const struct analysis *analysis)

@@ -1,13 +1,11 @@
 /* Takes a stream of reports, from whatever source, through the analysers to a result. */
 #pragma once
 
+#include "measure/buttons.h"
+#include "measure/gaps.h"
+#include "measure/motion.h"
 #include "measure/rate.h"
-
-struct analysis_setup {
-	struct thresholds thresholds;
-	double requested_hz, expected_hz; /* 0 if unknown */
-	bool sees_suspends;               /* the stream would have marks for them */
-};
+#include "measure/wheel.h"
 
 struct analysis;
 
@@ -30,6 +28,16 @@ void analysis_result(const struct analysis *analysis, struct result *result);
 void analysis_live_result(const struct analysis *analysis, struct result *result);
 
 const struct rate *analysis_rate(const struct analysis *analysis);
+const struct gaps *analysis_gaps(const struct analysis *analysis);
+const struct buttons *analysis_buttons(const struct analysis *analysis);
+const struct wheel *analysis_wheel(const struct analysis *analysis);
+const struct motion *analysis_motion(const struct analysis *analysis);
+
+/* The set-up's test, or the one that the reports so far make it. */
+enum test analysis_test(const struct analysis *analysis);
+
+/* How much of what the present phase asks for is done. */
+int analysis_progress(const struct analysis *analysis);
 
 /* The present end of the run, on the time scale of analysis_rate(). */
 int64_t analysis_end_us(const struct analysis *analysis);

@@ -4,8 +4,6 @@
 
 #include "base/macros.h"
 
-#define BUTTON_COUNT 16
-
 static int32_t saturate(int64_t value)
 {
 	return (int32_t)CLAMP(value, -INT32_MAX, INT32_MAX);
@@ -72,7 +70,7 @@ static void add_absolute(struct frame *frame, uint16_t code, int32_t value)
 static void add_button(struct frame *frame, uint16_t code, int32_t value)
 {
 	/* A value of 2 is auto-repeat, not an edge. */
-	if (code < BTN_MOUSE || code >= BTN_MOUSE + BUTTON_COUNT || (value != 0 && value != 1))
+	if (code < BTN_MOUSE || code >= BTN_MOUSE + REPORT_BUTTONS || (value != 0 && value != 1))
 		return;
 
 	uint16_t *edges = value ? &frame->pending.pressed : &frame->pending.released;

@@ -4,6 +4,10 @@
 
 static const struct section_info sections[SECTION_COUNT] = {
 	[SECTION_RATE] = { "rate", N_("Report rate") },
+	[SECTION_GAPS] = { "gaps", N_("Gaps") },
+	[SECTION_BUTTONS] = { "buttons", N_("Button"), "button" },
+	[SECTION_WHEEL] = { "wheel", N_("Wheel"), "axis" },
+	[SECTION_MOTION] = { "motion", N_("Motion") },
 	[SECTION_LATENCY] = { "latency", N_("Latency") },
 	[SECTION_KERNEL] = { "latency.kernel", N_("Latency, from the touch to the kernel's timestamp") },
 	[SECTION_POWER] = { "power", N_("USB power") },
@@ -12,6 +16,10 @@ static const struct section_info sections[SECTION_COUNT] = {
 #define METRIC(section_, path_, label_, unit_, help_) \
 	.section = (section_), .path = (path_), .label = (label_), .unit = (unit_), .help = (help_)
 #define RATE(key, ...) METRIC(SECTION_RATE, "rate." key, __VA_ARGS__)
+#define GAPS(key, ...) METRIC(SECTION_GAPS, "gaps." key, __VA_ARGS__)
+#define BUTTON(key, ...) METRIC(SECTION_BUTTONS, "buttons.*." key, __VA_ARGS__)
+#define WHEEL(key, ...) METRIC(SECTION_WHEEL, "wheel.*." key, __VA_ARGS__)
+#define MOTION(key, ...) METRIC(SECTION_MOTION, "motion." key, __VA_ARGS__)
 #define LATENCY(key, ...) METRIC(SECTION_LATENCY, "latency." key, __VA_ARGS__)
 #define KERNEL(key, ...) METRIC(SECTION_KERNEL, "latency.kernel." key, __VA_ARGS__)
 #define POWER(key, ...) METRIC(SECTION_POWER, "power." key, __VA_ARGS__)
@@ -69,6 +77,12 @@ static const struct metric_info metrics[METRIC_COUNT] = {
 	[METRIC_DURATION_S] = { RATE("duration_s", N_("Duration"), "s",
 		N_("from the first report")), .decimals = 2, .headline = true },
 
+#define METRIC_ROWS
+#include "measure/rows_gaps.inc"
+#include "measure/rows_buttons.inc"
+#include "measure/rows_wheel.inc"
+#include "measure/rows_motion.inc"
+#undef METRIC_ROWS
 	[METRIC_LATENCY_N] = { LATENCY("n", N_("Samples"), "",
 		N_("each a touch with its click")), .whole = true, .headline = true },
 	[METRIC_LATENCY_MEDIAN_MS] = { LATENCY("median_ms", N_("Median"), "ms",

@@ -5,6 +5,10 @@
 
 enum section {
 	SECTION_RATE,
+	SECTION_GAPS,
+	SECTION_BUTTONS,
+	SECTION_WHEEL,
+	SECTION_MOTION,
 	SECTION_LATENCY,
 	SECTION_KERNEL,
 	SECTION_POWER,
@@ -38,6 +42,12 @@ enum metric {
 	METRIC_SUSPENDS,
 	METRIC_REPORTS,
 	METRIC_DURATION_S,
+#define METRIC_NAMES
+#include "measure/rows_buttons.inc"
+#include "measure/rows_gaps.inc"
+#include "measure/rows_motion.inc"
+#include "measure/rows_wheel.inc"
+#undef METRIC_NAMES
 	METRIC_LATENCY_N,
 	METRIC_LATENCY_MEDIAN_MS,
 	METRIC_LATENCY_MEAN_MS,
@@ -94,7 +104,7 @@ enum metric {
 };
 
 struct metric_info {
-	const char *path; /* in the JSON result: "rate.average_hz" */
+	const char *path; /* in the JSON result: "rate.average_hz", or keyed, "buttons.*.clicks" */
 	const char *label;
 	const char *unit; /* "" for a count */
 	const char *help;
@@ -107,6 +117,7 @@ struct metric_info {
 struct section_info {
 	const char *key;
 	const char *label;
+	const char *member; /* what it is keyed by, such as "button"; NULL if it is not */
 };
 
 const struct metric_info *metric_info(enum metric metric);

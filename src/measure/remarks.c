@@ -98,6 +98,12 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		   "set-up with itself, not as absolute times.") },
 	[REMARK_FLASH_ANIMATION] = { "flash_animation",
 		N_("A flash includes the other program's own animation.") },
+#define REMARK_ROWS
+#include "measure/rows_gaps.inc"
+#include "measure/rows_buttons.inc"
+#include "measure/rows_wheel.inc"
+#include "measure/rows_motion.inc"
+#undef REMARK_ROWS
 };
 /* clang-format on */
 

@@ -49,6 +49,12 @@ enum remark_code {
 	REMARK_REMOTE_TARGET,
 	REMARK_PHOTORESISTOR,
 	REMARK_FLASH_ANIMATION,
+#define REMARK_NAMES
+#include "measure/rows_buttons.inc"
+#include "measure/rows_gaps.inc"
+#include "measure/rows_motion.inc"
+#include "measure/rows_wheel.inc"
+#undef REMARK_NAMES
 	REMARK_CODE_COUNT,
 };
 

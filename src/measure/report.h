@@ -18,9 +18,10 @@ enum report_kind {
 	REPORT_CUT = 4,       /* the rest of a recording cannot be read */
 	REPORT_SUSPENDED = 5, /* USB has the mouse suspended */
 	REPORT_RESUMED = 6,   /* it was suspended a moment ago, and is awake again */
+	REPORT_PHASE = 7,     /* a guided test asks for enum phase `dx`, `dy` times */
 };
 
-#define REPORT_KIND_LAST REPORT_RESUMED
+#define REPORT_KIND_LAST REPORT_PHASE
 
 enum report_flag {
 	REPORT_MOTION = 1 << 0,    /* relative X or Y, or a changed absolute position */
@@ -30,8 +31,9 @@ enum report_flag {
 };
 
 #define REPORT_LEFT_BUTTON 1
+#define REPORT_BUTTONS 16
 
-/* A frame, or a mark in the stream. A mark has only a kind and a time. */
+/* A frame, or a mark in the stream. A mark has only a kind and a time, unless its kind says more. */
 struct report {
 	int64_t time_us;
 	int32_t dx, dy;
@@ -46,6 +48,16 @@ struct report {
 static inline bool report_has_motion(const struct report *report)
 {
 	return report->flags & REPORT_MOTION;
+}
+
+static inline bool report_has_edge(const struct report *report)
+{
+	return report->pressed || report->released;
+}
+
+static inline bool report_has_wheel(const struct report *report)
+{
+	return report->wheel || report->hwheel || report->wheel_hires || report->hwheel_hires;
 }
 
 /* Whether its source has nothing after it. */

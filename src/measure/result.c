@@ -1,5 +1,6 @@
 #include "measure/result.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -46,6 +47,42 @@ void result_set(struct result *result, enum metric metric, double value)
 void result_withhold(struct result *result, enum metric metric, const char *why)
 {
 	result->figures[metric] = (struct figure){ .value = NAN, .why = why };
+}
+
+static size_t find_keyed(const struct result *result, enum metric metric, const char *key)
+{
+	size_t i = 0;
+
+	while (i < result->keyed_count &&
+	       (result->keyed[i].metric != metric || strcmp(result->keyed[i].key, key) != 0))
+		i++;
+	return i;
+}
+
+static void put_keyed(struct result *result, struct keyed_figure keyed)
+{
+	size_t i = find_keyed(result, keyed.metric, keyed.key);
+
+	assert(i < RESULT_KEYED_MAX);
+	result->keyed[i] = keyed;
+	result->keyed_count = MAX(result->keyed_count, i + 1);
+}
+
+void result_set_of(struct result *result, enum metric metric, const char *key, double value)
+{
+	put_keyed(result, (struct keyed_figure){ metric, key, { .value = value } });
+}
+
+void result_withhold_of(struct result *result, enum metric metric, const char *key, const char *why)
+{
+	put_keyed(result, (struct keyed_figure){ metric, key, { .value = NAN, .why = why } });
+}
+
+double result_value_of(const struct result *result, enum metric metric, const char *key)
+{
+	size_t i = find_keyed(result, metric, key);
+
+	return i < result->keyed_count ? result->keyed[i].figure.value : NAN;
 }
 
 void result_raise_status(struct result *result, enum status status)

@@ -35,15 +35,24 @@ struct figure {
 	const char *why;
 };
 
-#define RESULT_REMARKS_MAX 40
+/* A figure of one button or one axis. */
+struct keyed_figure {
+	enum metric metric;
+	const char *key;
+	struct figure figure;
+};
+
+#define RESULT_REMARKS_MAX 64
+#define RESULT_KEYED_MAX 448
 
 struct result {
 	enum status status;
 	bool inconclusive; /* even if the status is ok */
 	bool has_section[SECTION_COUNT];
 	struct figure figures[METRIC_COUNT];
-	size_t remark_count;
+	size_t remark_count, keyed_count;
 	struct remark remarks[RESULT_REMARKS_MAX];
+	struct keyed_figure keyed[RESULT_KEYED_MAX];
 };
 
 const struct term *status_term(enum status status);
@@ -56,6 +65,13 @@ void result_set(struct result *result, enum metric metric, double value);
 
 /* `why` is a literal marked with N_(). */
 void result_withhold(struct result *result, enum metric metric, const char *why);
+
+/* The same for a keyed section. `key` must outlive the result. */
+void result_set_of(struct result *result, enum metric metric, const char *key, double value);
+void result_withhold_of(struct result *result, enum metric metric, const char *key, const char *why);
+
+/* NAN if there is none. */
+double result_value_of(const struct result *result, enum metric metric, const char *key);
 
 /* Keeps whichever of this status and the present one comes first. */
 void result_raise_status(struct result *result, enum status status);

@@ -18,6 +18,12 @@ static const struct threshold_info table[THRESHOLD_COUNT] = {
 	                                      N_("How near a standard rate counts as that rate") },
 	[THRESHOLD_BELOW_EXPECTED_PCT] = { "below_expected_pct", 10, 0, 100,
 	                                   N_("How far below expected_hz is worth a retest") },
+#define THRESHOLD_ROWS
+#include "measure/rows_buttons.inc"
+#include "measure/rows_gaps.inc"
+#include "measure/rows_motion.inc"
+#include "measure/rows_wheel.inc"
+#undef THRESHOLD_ROWS
 };
 
 const struct threshold_info *threshold_info(enum threshold threshold)

@@ -10,6 +10,12 @@ enum threshold {
 	THRESHOLD_MIN_FAST_INTERVALS,
 	THRESHOLD_NOMINAL_TOLERANCE_PCT,
 	THRESHOLD_BELOW_EXPECTED_PCT,
+#define THRESHOLD_NAMES
+#include "measure/rows_buttons.inc"
+#include "measure/rows_gaps.inc"
+#include "measure/rows_motion.inc"
+#include "measure/rows_wheel.inc"
+#undef THRESHOLD_NAMES
 	THRESHOLD_COUNT,
 };
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "measure/result.h"
 #include "report/expect.h"
+#include "report/figures.h"
 #include "report/wording.h"
 
 #define TEXT_SIZE 1536
@@ -157,13 +158,11 @@ static json_t *performance_values(const json_t *document)
 	const json_t *entry;
 	size_t i;
 
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		const struct metric_info *info = metric_info(metric);
-
-		if (!info->headline || !json_is_number(json_at(document, info->path)))
+	for (struct figure_walk walk = { document }; figures_next(&walk);) {
+		if (!walk.info->headline || isnan(walk.value))
 			continue;
-		expect_spell_number(value, json_number_at(document, info->path), VALUE_DIGITS);
-		json_object_set_new(values, info->path, json_string(value));
+		expect_spell_number(value, walk.value, VALUE_DIGITS);
+		json_object_set_new(values, walk.path, json_string(value));
 	}
 	json_array_foreach(json_at(document, "limits"), i, entry) {
 		if (!json_is_number(json_at(entry, "value")))

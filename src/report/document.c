@@ -5,6 +5,8 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "report/details.h"
+#include "report/figures.h"
 #include "report/wording.h"
 
 static const char *bus_name(uint16_t bus)
@@ -56,21 +58,32 @@ json_t *document_device(const struct device *device)
 	return object;
 }
 
+static void add_figure(json_t *figures, json_t *unavailable, const struct keyed_figure *keyed)
+{
+	const struct figure *figure = &keyed->figure;
+	char path[FIGURE_PATH_SIZE];
+
+	figures_path(path, keyed->metric, keyed->key);
+	if (figure->why) {
+		json_put(figures, path, json_null());
+		json_object_set_new(unavailable, path, json_string(figure->why));
+	} else if (!isnan(figure->value)) {
+		json_put(figures, path,
+		         metric_info(keyed->metric)->whole ? json_integer(llround(figure->value))
+		                                           : json_real(figure->value));
+	}
+}
+
 static void add_metrics(json_t *figures, json_t *unavailable, const struct result *result)
 {
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		const struct metric_info *info = metric_info(metric);
-		const struct figure *figure = &result->figures[metric];
-
-		if (!result->has_section[info->section] || (!figure->why && isnan(figure->value)))
+		if (!result->has_section[metric_info(metric)->section])
 			continue;
-		if (figure->why) {
-			json_put(figures, info->path, json_null());
-			json_object_set_new(unavailable, info->path, json_string(figure->why));
-		} else {
-			json_put(figures, info->path,
-			         info->whole ? json_integer(llround(figure->value))
-			                     : json_real(figure->value));
+		add_figure(figures, unavailable,
+		           &(struct keyed_figure){ metric, "", result->figures[metric] });
+		for (size_t i = 0; i < result->keyed_count; i++) {
+			if (result->keyed[i].metric == metric)
+				add_figure(figures, unavailable, &result->keyed[i]);
 		}
 	}
 }
@@ -136,6 +149,14 @@ json_t *document_analysis(const struct analysis *analysis, const struct result *
 
 	if (result->has_section[SECTION_RATE])
 		add_windows(figures, analysis);
+	if (result->has_section[SECTION_GAPS])
+		gaps_details_json(figures, analysis);
+	if (result->has_section[SECTION_BUTTONS])
+		buttons_details_json(figures, analysis);
+	if (result->has_section[SECTION_WHEEL])
+		wheel_details_json(figures, analysis);
+	if (result->has_section[SECTION_MOTION])
+		motion_details_json(figures, analysis);
 	return figures;
 }
 
@@ -192,9 +213,9 @@ json_t *document_summary(const json_t *figures)
 	copy_path(summary, figures, "status");
 	copy_path(summary, figures, "verdict");
 	copy_path(summary, figures, "latency.mode");
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		if (metric_info(metric)->headline)
-			copy_path(summary, figures, metric_info(metric)->path);
+	for (struct figure_walk walk = { figures }; figures_next(&walk);) {
+		if (walk.info->headline)
+			copy_path(summary, figures, walk.path);
 	}
 	return summary;
 }

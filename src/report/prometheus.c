@@ -10,6 +10,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "measure/result.h"
+#include "report/figures.h"
 
 #define FILE_MODE 0644
 #define NAME_SIZE 128
@@ -41,8 +42,13 @@ struct family {
 };
 
 static const struct base_unit base_units[] = {
-	{ "Hz", "_hz", "_hertz", 1 },     { "%", "_pct", "_ratio", 100 }, { "us", "_us", "_seconds", 1e6 },
-	{ "ms", "_ms", "_seconds", 1e3 }, { "s", "_s", "_seconds", 1 },
+	{ "Hz", "_hz", "_hertz", 1 },
+	{ "%", "_pct", "_ratio", 100 },
+	{ "us", "_us", "_seconds", 1e6 },
+	{ "ms", "_ms", "_seconds", 1e3 },
+	{ "s", "_s", "_seconds", 1 },
+	{ "mm", "_mm", "_meters", 1e3 },
+	{ "m/s", "_m_s", "_meters_per_second", 1 },
 };
 
 static const struct device_series device_series[] = {
@@ -152,15 +158,26 @@ static void write_times(FILE *out, const json_t *document)
 		             (double)timegm(&started));
 }
 
+/* A keyed figure has its key as a label: mousebench_buttons_clicks{button="left"}. */
 static void write_metrics(FILE *out, const json_t *document)
 {
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		const struct metric_info *info = metric_info(metric);
-		char help[HELP_SIZE];
+	struct family family = { 0 };
+	const struct metric_info *info = NULL;
+	char help[HELP_SIZE], path[FIGURE_PATH_SIZE];
 
-		TEXT_FORMAT(help, "%s: %s", info->label, info->help);
-		write_figure(family_new(out, document, info->path, info->unit, help),
-		             json_number_at(document, info->path));
+	for (struct figure_walk walk = { document }; figures_next(&walk);) {
+		const struct section_info *section = section_info(walk.info->section);
+
+		if (walk.info != info) {
+			info = walk.info;
+			TEXT_FORMAT(help, "%s: %s", info->label, info->help);
+			TEXT_FORMAT(path, "%s%s", section->member ? section->key : "",
+			            section->member ? strchr(info->path, '*') + 1 : info->path);
+			family = family_new(out, document, path, info->unit, help);
+		}
+		write_sample(&family, json_text_at(document, "device.name"),
+		             &(struct label){ section->member, walk.key }, section->member != NULL,
+		             walk.value);
 	}
 }
 

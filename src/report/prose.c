@@ -6,6 +6,8 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "report/details.h"
+#include "report/figures.h"
 #include "report/latency_prose.h"
 #include "report/power_events.h"
 #include "report/power_prose.h"
@@ -44,37 +46,74 @@ static void write_remarks(struct layout *layout, const json_t *remarks, const ch
 	}
 }
 
-static void write_metric(struct layout *layout, const json_t *document, const struct metric_info *info)
+static void write_figure(struct layout *layout, const struct figure_walk *figure)
 {
-	const char *why = json_string_value(json_object_get(json_at(document, "unavailable"), info->path));
-	double value = json_number_at(document, info->path);
+	const struct metric_info *info = figure->info;
+	const char *why =
+		json_string_value(json_object_get(json_at(figure->document, "unavailable"), figure->path));
 	char number[WORDING_SHORT_SIZE] = "-";
 
-	if (!json_at(document, info->path))
-		return;
-	if (!isnan(value))
-		TEXT_FORMAT(number, "%.*f", info->decimals, value);
+	if (!isnan(figure->value))
+		TEXT_FORMAT(number, "%.*f", info->decimals, figure->value);
 	layout_put(layout, "  %s", _(info->label));
 	layout_right(layout, NUMBER_END_COLUMN, number);
-	if (!isnan(value))
+	if (!isnan(figure->value))
 		layout_put(layout, " %s", info->unit);
 	layout_tab(layout, HELP_COLUMN);
-	if (isnan(value))
+	if (isnan(figure->value))
 		layout_wrap(layout, _("not measured: %s"), why && *why ? _(why) : _("no data"));
 	else
 		layout_wrap(layout, "%s", _(info->help));
 }
 
+static void write_figures(struct layout *layout, const json_t *document, enum section section,
+                          const char *key)
+{
+	char title[WORDING_SIZE];
+
+	TEXT_COPY(title, section == SECTION_LATENCY ? latency_prose_title(document)
+	                                            : _(section_info(section)->label));
+	if (*key)
+		text_append(title, sizeof title, ": %s", _(key));
+	layout_heading(layout, title);
+	for (struct figure_walk walk = { document }; figures_next(&walk);) {
+		if (walk.info->section == section && strcmp(walk.key, key) == 0)
+			write_figure(layout, &walk);
+	}
+}
+
+/* A drag in a button test is motion too, but its rate would only be noise in the text. */
+static bool is_wanted(const json_t *document, enum section section)
+{
+	enum test test = TEST_RATE;
+
+	test_by_key(json_text_at(document, "kind"), &test);
+	if (section == SECTION_RATE || section == SECTION_GAPS)
+		return test == TEST_RATE;
+	return section != SECTION_MOTION || (test != TEST_BUTTONS && test != TEST_WHEEL);
+}
+
 static void write_section(struct layout *layout, const json_t *document, enum section section)
 {
-	if (!json_at(document, section_info(section)->key))
+	static void (*const details[SECTION_COUNT])(struct layout *, const json_t *) = {
+		[SECTION_GAPS] = gaps_details_write,
+		[SECTION_BUTTONS] = buttons_details_write,
+		[SECTION_WHEEL] = wheel_details_write,
+		[SECTION_MOTION] = motion_details_write,
+	};
+	json_t *figures = json_at(document, section_info(section)->key), *member;
+	const char *key;
+
+	if (!figures || !is_wanted(document, section))
 		return;
-	layout_heading(layout, section == SECTION_LATENCY ? latency_prose_title(document)
-	                                                  : _(section_info(section)->label));
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		if (metric_info(metric)->section == section)
-			write_metric(layout, document, metric_info(metric));
+	if (section_info(section)->member) {
+		json_object_foreach(figures, key, member)
+			write_figures(layout, document, section, key);
+	} else {
+		write_figures(layout, document, section, "");
 	}
+	if (details[section])
+		details[section](layout, document);
 }
 
 static void write_value(struct layout *layout, const char *label, const json_t *value)

@@ -237,6 +237,7 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 	power_view_release(app);
 	history_release(app);
 	page_release(app);
+	plots_release(app);
 	free(app);
 	return status;
 }

@@ -9,6 +9,7 @@
 #include "tui/page.h"
 #include "tui/painter.h"
 #include "tui/picker.h"
+#include "tui/plots.h"
 #include "tui/power_view.h"
 #include "tui/prober.h"
 #include "tui/results.h"
@@ -49,6 +50,7 @@ struct app {
 	struct page page;
 	struct picker picker;
 	struct form form;
+	struct plots *plots;
 };
 
 /* Asks for a frame, at the screen's own pace. Cheap enough to call for every report. */

@@ -4,15 +4,17 @@
 #include "tui/keys.h"
 
 #define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER)
-#define EVERYWHERE (LISTS | SCOPE_FORM | SCOPE_TEST_MODE)
+#define EVERYWHERE (LISTS | SCOPE_FORM | SCOPE_TEST_MODE | SCOPE_DIAGNOSIS | SCOPE_PLOTS)
 
 /* clang-format off */
 static const struct binding bindings[] = {
-	{ SCOPE_PANES | SCOPE_POWER, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
+	{ SCOPE_PANES | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
 	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
 	{ SCOPE_PANES, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
 	{ SCOPE_PANES, { K_F(6), 'u' }, ACTION_POWER, N_("Power"), N_("USB power management: audit, watch, wake tests") },
+	{ SCOPE_PANES, { K_F(7), 'e' }, ACTION_DIAGNOSIS, N_("Diagnose"), N_("gaps, buttons, wheel, motion and CPI, live and guided") },
+	{ SCOPE_PANES | SCOPE_DIAGNOSIS, { K_F(8), 'o' }, ACTION_PLOTS, N_("Plots"), N_("plot the latest motion; in History, the selected run") },
 	{ SCOPE_PANES | SCOPE_TEST_MODE, { ' ' }, ACTION_START_STOP, N_("Start"), N_("start a run, or stop and save it") },
 	{ SCOPE_PANES, { K_TAB, K_RIGHT }, ACTION_NEXT, N_("Pane"), N_("next pane") },
 	{ SCOPE_PANES, { K_BACK_TAB, K_LEFT }, ACTION_PREVIOUS, NULL, N_("previous pane") },
@@ -34,6 +36,20 @@ static const struct binding bindings[] = {
 	{ SCOPE_POWER, { 'w' }, ACTION_WAKE_TEST, N_("Wake test"), N_("time resumes of the selected device, unattended") },
 	{ SCOPE_POWER, { 'r' }, ACTION_GUIDED_TEST, N_("Rest and move"), N_("compare auto with on, by hand") },
 	{ SCOPE_POWER, { 'y' }, ACTION_CONFIRM, NULL, N_("agree to a test that changes the policy for a while") },
+	{ SCOPE_PLOTS, { K_TAB, K_DOWN, 'j' }, ACTION_NEXT, N_("Plot"), N_("next kind of plot") },
+	{ SCOPE_PLOTS, { K_BACK_TAB, K_UP, 'k' }, ACTION_PREVIOUS, NULL, N_("previous kind of plot") },
+	{ SCOPE_PLOTS, { '+', '=' }, ACTION_NARROWER, N_("In"), N_("zoom in") },
+	{ SCOPE_PLOTS, { '-' }, ACTION_WIDER, N_("Out"), N_("zoom out") },
+	{ SCOPE_PLOTS, { K_LEFT, ',' }, ACTION_LEFT, NULL, N_("earlier") },
+	{ SCOPE_PLOTS, { K_RIGHT, '.' }, ACTION_RIGHT, N_("Pan"), N_("later") },
+	{ SCOPE_PLOTS, { K_PAGE_UP, 'b' }, ACTION_PAGE_UP, NULL, N_("a screen earlier") },
+	{ SCOPE_PLOTS, { K_PAGE_DOWN, 'f' }, ACTION_PAGE_DOWN, NULL, N_("a screen later") },
+	{ SCOPE_PLOTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the start") },
+	{ SCOPE_PLOTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the end") },
+	{ SCOPE_PLOTS, { 'w' }, ACTION_WORST, N_("Spike"), N_("zoom in on the highest point in view") },
+	{ SCOPE_PLOTS, { 'z' }, ACTION_ZOOM, N_("All"), N_("the whole run") },
+	{ SCOPE_PLOTS, { 'l' }, ACTION_SCALE, N_("Log"), N_("a logarithmic or a linear axis") },
+	{ SCOPE_PLOTS, { ' ' }, ACTION_START_STOP, N_("Refresh"), N_("take the mouse's latest motion") },
 	{ SCOPE_PICKER, { K_ENTER, ' ' }, ACTION_ACCEPT, N_("Choose"), N_("use this mouse") },
 	{ SCOPE_FORM, { K_ENTER }, ACTION_ACCEPT, N_("Save"), N_("save and close") },
 	{ SCOPE_FORM, { K_TAB, K_DOWN }, ACTION_DOWN, N_("Next"), N_("next field") },
@@ -54,7 +70,7 @@ static const struct binding bindings[] = {
 	{ LISTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the top") },
 	{ LISTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the bottom") },
 	{ SCOPE_PANES, { K_ESCAPE }, ACTION_BACK, NULL, N_("go back") },
-	{ SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
+	{ SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
 	{ EVERYWHERE, { K_CTRL_L }, ACTION_REDRAW, NULL, N_("redraw the screen") },
 	{ SCOPE_PANES, { 'q', K_F(10) }, ACTION_QUIT, N_("Quit"), N_("quit; a run in progress is saved") },
 };

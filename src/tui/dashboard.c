@@ -180,6 +180,12 @@ static void act(struct app *app, enum action action)
 	case ACTION_POWER:
 		power_view_open(app);
 		break;
+	case ACTION_PLOTS:
+		if (app->dashboard.focus == PANE_HISTORY && history_selected_id(&app->history))
+			plots_open_run(app, history_selected_id(&app->history));
+		else
+			plots_open_live(app);
+		break;
 	case ACTION_QUIT:
 		app_quit(app);
 		break;

@@ -85,6 +85,11 @@ const json_t *history_run(const struct history *history, int index)
 	                               : json_array_get(history->runs, (size_t)(index - history->offset));
 }
 
+int64_t history_selected_id(const struct history *history)
+{
+	return json_integer_value(json_at(history_run(history, history->selected), "id"));
+}
+
 void history_move(struct app *app, enum action action)
 {
 	struct history *history = &app->history;

@@ -27,4 +27,7 @@ void history_open_selected(struct app *app);
 /* NULL if that row is not loaded yet. */
 const json_t *history_run(const struct history *history, int index);
 
+/* 0 if there is none. */
+int64_t history_selected_id(const struct history *history);
+
 void history_release(struct app *app);

@@ -61,7 +61,7 @@ void stage_open(struct app *app, void (*ready)(struct app *app))
 	if (setup->mode != LATENCY_PHOTON) {
 		stage->target = NULL;
 	} else if (app->prober.simulated) {
-		stage->target = target_demo(&app->bench, app->prober.rig, app->request.demo_fault);
+		stage->target = target_demo(&app->bench, app->prober.rig, app->request.demo_faults);
 	} else if (lighting_wants_terminal(setup)) {
 		stage->terminal = target_terminal(show, close_terminal);
 		stage->target = &stage->terminal;

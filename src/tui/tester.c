@@ -55,6 +55,7 @@ static void deliver(void *context, const struct report *reports, size_t count)
 	bool has_motion = false;
 
 	clicker_reports(app, reports, count);
+	plots_hear(app, reports, count);
 	for (size_t i = 0; i < count && !has_motion; i++)
 		has_motion = report_has_motion(&reports[i]);
 	if (tester_is_busy(app))
@@ -74,6 +75,7 @@ void tester_attach(struct app *app)
 {
 	app->station.feed->deliver = deliver;
 	app->station.feed->context = app;
+	plots_forget(app);
 }
 
 static void run_done(void *context)
@@ -103,6 +105,7 @@ void tester_start(struct app *app)
 	setup.done = run_done;
 	setup.context = app;
 	tester_clear(app);
+	plots_forget(app);
 	tester->duration_us = setup.duration_us;
 	tester->run = run_start(feed, &setup);
 }

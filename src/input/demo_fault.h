@@ -1,0 +1,31 @@
+/* What can be wrong with the simulated hardware. */
+#pragma once
+
+enum demo_fault {
+	DEMO_NO_FAULT,
+	DEMO_COVERED,  /* the light sensor, until the first calibration has failed */
+	DEMO_INVERTED, /* the light sensor */
+	DEMO_LATE,
+	DEMO_SKIPS,
+	DEMO_STALLS,
+	DEMO_PERIODIC,
+	DEMO_LEVELS,  /* the rate switches between two */
+	DEMO_CAPPED,  /* the link carries less than the mouse is set to */
+	DEMO_BUNCHED, /* a Bluetooth link near 125 Hz */
+	DEMO_BOUNCE,
+	DEMO_DROPOUT,
+	DEMO_REVERSAL,
+	DEMO_NOTCHES,    /* eight reports for one notch */
+	DEMO_HESITATION, /* a wheel that misses notches */
+	DEMO_CLIPPING,
+	DEMO_SMOOTHING,
+	DEMO_SNAPPING,
+	DEMO_CPI, /* not the resolution that is stated */
+	DEMO_FAULT_COUNT,
+};
+
+/* In a set of faults: DEMO_FAULT(STALLS). */
+#define DEMO_FAULT(name) (1U << DEMO_##name)
+
+/* As --demo-fault spells them, and then NULL. */
+extern const char *const demo_fault_names[DEMO_FAULT_COUNT + 1];

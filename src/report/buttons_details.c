@@ -1,0 +1,11 @@
+#include "report/details.h"
+
+void buttons_details_json(json_t *figures, const struct analysis *analysis)
+{
+	(void)figures, (void)analysis;
+}
+
+void buttons_details_write(struct layout *layout, const json_t *document)
+{
+	(void)layout, (void)document;
+}

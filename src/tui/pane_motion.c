@@ -1,0 +1,6 @@
+#include "tui/diagnosis_panes.h"
+
+void pane_motion_draw(struct area area, const struct analysis *analysis, const struct result *result)
+{
+	(void)area, (void)analysis, (void)result;
+}
