@@ -35,10 +35,16 @@ struct box_glyphs {
 	uint32_t horizontal, vertical, top_left, top_right, bottom_left, bottom_right;
 };
 
+struct half_glyphs {
+	uint32_t upper, lower, both;
+};
+
 struct glyphs {
 	struct box_glyphs box, focused_box;
 	uint32_t levels[GLYPH_LEVELS + 1]; /* a cell filled from the bottom, in eighths */
 	uint32_t tick, dot, ring, ellipsis, done, to_do;
+	struct half_glyphs halves;
+	bool has_braille;
 };
 
 /* By the locale and TERM, unless `ascii` is asked for. */
