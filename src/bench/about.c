@@ -61,6 +61,11 @@ void about_add_source(json_t *about, const char *path, const struct recording_in
 	json_put(about, "source.grain_us", json_integer(info->grain_us));
 }
 
+void about_add_distance(json_t *about, double distance_mm)
+{
+	json_put(about, "conditions.distance_mm", distance_mm > 0 ? json_real(distance_mm) : json_null());
+}
+
 static struct analysis_setup setup_for(const struct profile *profile, double interval_us)
 {
 	return (struct analysis_setup){ .thresholds = profile_thresholds(profile),

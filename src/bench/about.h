@@ -17,6 +17,9 @@ void about_add_usb_policy(json_t *about, const char *port);
 
 void about_add_source(json_t *about, const char *path, const struct recording_info *info);
 
+/* Of a pass in the CPI test; 0 is not known. */
+void about_add_distance(json_t *about, double distance_mm);
+
 /* How a run with this record is analysed. */
 struct analysis_setup about_setup(const json_t *about);
 

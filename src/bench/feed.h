@@ -3,6 +3,7 @@
 
 #include "bench/bench.h"
 #include "formats/recording.h"
+#include "input/actor.h"
 #include "input/demo.h"
 #include "input/evdev.h"
 
@@ -14,6 +15,8 @@ struct feed_ops {
 	/* The present on the clock of the reports; NULL if that is the loop's. */
 	int64_t (*now_us)(const struct feed *feed);
 	void (*close)(struct feed *feed);
+	/* Tells a simulated person what to do; NULL where there is none. */
+	void (*cue)(struct feed *feed, const struct part *part);
 };
 
 /*
@@ -53,6 +56,12 @@ static inline void feed_drain(struct feed *feed)
 static inline int64_t feed_now_us(const struct feed *feed)
 {
 	return feed->ops->now_us ? feed->ops->now_us(feed) : loop_now_us(feed->bench->loop);
+}
+
+static inline void feed_cue(struct feed *feed, const struct part *part)
+{
+	if (feed->ops->cue)
+		feed->ops->cue(feed, part);
 }
 
 static inline void feed_close(struct feed *feed)

@@ -11,6 +11,7 @@
 struct demo_feed {
 	struct feed feed;
 	struct demo demo;
+	struct actor actor; /* while it has a part, the hand draws no circles */
 	struct report next;
 	bool resting;
 	struct report edges[2]; /* of a click: the press and the release */
@@ -28,7 +29,9 @@ static bool take_due(struct demo_feed *self, int64_t now_us, struct report *repo
 	const struct report *edge =
 		self->edges_left ? &self->edges[ARRAY_LEN(self->edges) - self->edges_left] : NULL;
 
-	while (self->resting && self->next.time_us <= now_us)
+	if (actor_take(&self->actor, now_us, report))
+		return true;
+	while ((self->resting || self->actor.part.test != TEST_RATE) && self->next.time_us <= now_us)
 		self->next = demo_next(&self->demo);
 	if (edge && edge->time_us <= MIN(now_us, self->next.time_us)) {
 		*report = *edge;
@@ -77,6 +80,16 @@ void feed_demo_rest(struct feed *feed, bool resting)
 	self_of(feed)->resting = resting;
 }
 
+static void cue(struct feed *feed, const struct part *part)
+{
+	struct demo_feed *self = self_of(feed);
+	int64_t now_us = feed_now_us(feed);
+
+	while (part->test != self->actor.part.test && self->next.time_us <= now_us)
+		self->next = demo_next(&self->demo);
+	actor_cue(&self->actor, part, now_us);
+}
+
 static void tick(void *context)
 {
 	struct demo_feed *self = context;
@@ -91,17 +104,19 @@ static void close_feed(struct feed *feed)
 
 	loop_cancel(feed->bench->loop, &self->tick);
 	loop_cancel(feed->bench->loop, &self->click_timer);
+	actor_release(&self->actor);
 	free(self);
 }
 
 struct feed *feed_demo(struct bench *bench, const struct demo_setup *setup)
 {
-	static const struct feed_ops ops = { .drain = drain, .close = close_feed };
+	static const struct feed_ops ops = { .drain = drain, .close = close_feed, .cue = cue };
 	struct demo_feed *self = mem_alloc(1, sizeof *self);
 
 	self->feed = (struct feed){ .ops = &ops, .bench = bench };
 	demo_describe(setup, &self->feed.device);
 	demo_init(&self->demo, setup, loop_now_us(bench->loop));
+	self->actor = actor_new(setup);
 	self->next = demo_next(&self->demo);
 	self->click_timer = (struct loop_timer){ .fire = see_click, .context = &self->feed };
 	self->tick = (struct loop_timer){ .fire = tick, .context = self };

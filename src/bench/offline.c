@@ -48,18 +48,29 @@ static json_t *file_document(const struct analysis *analysis, const json_t *abou
 int offline_analyze(const char *path, const char *name, const struct profile *profile, json_t **document,
                     struct error *error)
 {
+	return offline_analyze_as(TEST_BY_CONTENT, 0, path, name, profile, document, error);
+}
+
+int offline_analyze_as(enum test test, double distance_mm, const char *path, const char *name,
+                       const struct profile *profile, json_t **document, struct error *error)
+{
 	struct recording *recording;
 	int status = recording_open(path, &recording, error);
 
 	if (status < 0)
 		return status;
 
-	json_t *about = about_new("rate", name, NULL, profile);
+	json_t *about = about_new(test == TEST_BY_CONTENT ? "" : test_info(test)->key, name, NULL, profile);
+
+	if (test == TEST_CPI)
+		about_add_distance(about, distance_mm);
+
 	struct analysis_setup setup = about_setup(about);
 	struct analysis *analysis = analysis_new(&setup);
 
 	status = stream(recording, analysis, error);
 	if (status == 0) {
+		json_put(about, "kind", json_string(test_info(analysis_test(analysis))->key));
 		about_add_source(about, path, recording_info(recording));
 		*document = file_document(analysis, about, recording_info(recording));
 	}
@@ -114,7 +125,7 @@ static void analyse_reports(void *analysis, const struct report *reports, size_t
 	analysis_add(analysis, reports, count);
 }
 
-static int rebuild_rate(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
+static int rebuild_test(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
                         struct error *error)
 {
 	struct analysis_setup setup = about_setup(about);
@@ -163,9 +174,10 @@ static int rebuild(struct archive *archive, int64_t id, const json_t *about, jso
                    struct error *error)
 {
 	json_t *events;
+	enum test test;
 
-	if (json_text_is(about, "kind", "rate"))
-		return rebuild_rate(archive, id, about, figures, error);
+	if (test_by_key(json_text_at(about, "kind"), &test))
+		return rebuild_test(archive, id, about, figures, error);
 
 	int status = archive_read_events(archive, id, &events, error);
 

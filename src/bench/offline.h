@@ -3,6 +3,7 @@
 
 #include "formats/recording.h"
 #include "measure/result.h"
+#include "measure/test.h"
 #include "power/audit.h"
 #include "store/archive.h"
 #include "store/profile.h"
@@ -10,6 +11,10 @@
 /* Streams a file, or standard input for "-", through the analysers to a new document. */
 int offline_analyze(const char *path, const char *name, const struct profile *profile, json_t **document,
                     struct error *error);
+
+/* The same as a test of the caller's choice, or TEST_BY_CONTENT. `distance_mm` is 0 if it is not known. */
+int offline_analyze_as(enum test test, double distance_mm, const char *path, const char *name,
+                       const struct profile *profile, json_t **document, struct error *error);
 
 void offline_add_warnings(struct result *result, const struct recording_info *info);
 

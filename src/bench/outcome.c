@@ -3,6 +3,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "report/document.h"
+#include <math.h>
 
 void outcome_settle(struct outcome *outcome, struct journal *journal, const json_t *about, json_t *figures)
 {
@@ -43,4 +44,11 @@ const char *outcome_trouble_phrase(const struct recorder_state *state)
 	return state->place == RECORDER_RESCUE
 	               ? _("The archive cannot be written; the run goes on into a rescue file")
 	               : _("The archive cannot be written just now; the run goes on in memory");
+}
+
+double outcome_cpi(const struct outcome *outcome)
+{
+	if (json_text_is(outcome->document, "verdict", verdict_term(VERDICT_INCONCLUSIVE)->key))
+		return NAN;
+	return json_number_at(outcome->document, "motion.cpi");
 }

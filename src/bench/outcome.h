@@ -18,3 +18,6 @@ void outcome_describe_saving(const struct outcome *outcome, char *out, size_t si
 
 /* For a status line, while a run goes on whose data is not reaching the archive. */
 const char *outcome_trouble_phrase(const struct recorder_state *state);
+
+/* What a CPI test measured; NAN unless it is conclusive. */
+double outcome_cpi(const struct outcome *outcome);

@@ -1,6 +1,12 @@
 #include "bench/request.h"
 
+#include <stdlib.h>
+#include <strings.h>
+
 #include "base/i18n.h"
+
+#define DISTANCE_MIN_MM 10
+#define DISTANCE_MAX_MM 2000
 
 int request_load_config(const struct request *request, struct config **config, struct error *error)
 {
@@ -70,6 +76,42 @@ struct run_setup request_run(const struct request *request, const struct profile
 		                   .archive_path = request->save ? request->archive_path : NULL,
 		                   .name = request->name,
 		                   .profile = profile };
+}
+
+struct run_setup request_test(const struct request *request, const struct profile *profile, enum test test)
+{
+	struct run_setup setup = request_run(request, profile);
+
+	setup.test = test;
+	setup.guided = test_info(test)->step_count > 0 && !request->duration_us;
+	setup.distance_mm = request->distance_mm > 0 ? request->distance_mm : REQUEST_DISTANCE_MM;
+	if (setup.guided)
+		setup.duration_us = 0;
+	return setup;
+}
+
+int request_parse_distance(const char *text, double *distance_mm, struct error *error)
+{
+	static const struct {
+		const char *name;
+		double mm;
+	} units[] = { { "mm", 1 }, { "cm", 10 }, { "in", 25.4 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	unit += *unit == ' ';
+	for (size_t i = 0; i < ARRAY_LEN(units); i++) {
+		double mm = number * units[i].mm;
+
+		if (strcasecmp(unit, units[i].name) == 0 && mm >= DISTANCE_MIN_MM && mm <= DISTANCE_MAX_MM) {
+			*distance_mm = mm;
+			return 0;
+		}
+	}
+	error_describe(error, _("'%s' is not a distance from %d to %d mm"), text, DISTANCE_MIN_MM,
+	               DISTANCE_MAX_MM);
+	error_remedy(error, _("Write it with its unit, like 100mm, 12.5cm or 4in."));
+	return -EINVAL;
 }
 
 struct power_setup request_power(const struct request *request, const struct profile *profile)

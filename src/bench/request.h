@@ -14,11 +14,15 @@
 #define REQUEST_SAMPLES 50
 #define REQUEST_SAMPLES_MAX 10000
 #define REQUEST_WAIT_US (30 * US_PER_S)
+#define REQUEST_DISTANCE_MM 100
+#define REQUEST_RUNS_MAX 100
 
 struct request {
 	const char *device; /* NULL for the only mouse */
 	const char *port;   /* NULL for the only probe */
 	int64_t samples;
+	int64_t runs;
+	double distance_mm; /* 0 if not given */
 	struct light_setup light;
 	unsigned demo_faults; /* of DEMO_FAULT() */
 	bool demo;
@@ -59,6 +63,12 @@ struct demo_setup request_demo(const struct request *request, const struct profi
 
 /* Without the callback. */
 struct run_setup request_run(const struct request *request, const struct profile *profile);
+
+/* The same for any test of the mouse alone. One that has steps is guided unless it is given a duration. */
+struct run_setup request_test(const struct request *request, const struct profile *profile, enum test test);
+
+/* The length of a pass in the CPI test, as "100mm", "12.5cm" or "4in". */
+int request_parse_distance(const char *text, double *distance_mm, struct error *error);
 
 /* A watch of this machine's input devices until it is stopped, without the callbacks. */
 struct power_setup request_power(const struct request *request, const struct profile *profile);

@@ -11,6 +11,7 @@
 
 /* A report stamped just before the stop may still be on its way into our buffer. */
 #define LAST_REPORT_GRACE_US (2 * US_PER_MS)
+#define GUIDE_TICK_US (100 * US_PER_MS)
 
 struct run {
 	struct feed *feed;
@@ -20,11 +21,14 @@ struct run {
 	struct custody custody;
 	struct dozing dozing;
 	bool stop_asked;
-	int64_t stop_us; /* on the feed's clock */
+	int64_t first_us, stop_us; /* on the feed's clock */
+	int64_t elapsed_us;
+	bool heard; /* the first report */
+	struct guide guide;
 	json_t *about;
 	struct analysis *analysis;
 	struct journal *journal;
-	struct loop_timer deadline;
+	struct loop_timer deadline, guide_timer;
 	struct job job;
 	struct outcome outcome;
 	struct recording_info recording; /* as it stood at the end, if the feed is one */
@@ -71,7 +75,7 @@ static void release_mouse(struct job *job)
 	struct run *run = run_of(job);
 
 	custody_release(&run->custody);
-	if (run->feed->evdev && !run->custody.grabs && analysis_rate(run->analysis)->reports == 0)
+	if (run->feed->evdev && !run->custody.grabs && !run->heard)
 		holders_list(run->other_readers, sizeof run->other_readers, run->feed->device.node);
 }
 
@@ -96,7 +100,9 @@ static void finish(struct run *run, int64_t stop_us)
 	keep(run, &(struct report){ .kind = REPORT_STOP, .time_us = stop_us }, 1);
 	note_recording(run);
 	run->state = RUN_FINISHING;
+	run->elapsed_us = run->heard ? MAX(stop_us - run->first_us, 0) : 0;
 	loop_cancel(run->bench->loop, &run->deadline);
+	loop_cancel(run->bench->loop, &run->guide_timer);
 	dozing_stop(&run->dozing);
 	journal_seal(run->journal);
 	worker_post(run->bench->devices, &run->job, release_mouse, mouse_released);
@@ -110,12 +116,16 @@ static bool is_listening(const struct run *run)
 static void begin_measuring(struct run *run, int64_t first_us)
 {
 	run->state = RUN_MEASURING;
+	run->heard = true;
+	run->first_us = first_us;
 	loop_cancel(run->bench->loop, &run->deadline);
 	if (run->setup.duration_us) {
 		run->stop_us = first_us + run->setup.duration_us;
 		loop_after(run->bench->loop, &run->deadline,
 		           run->stop_us - feed_now_us(run->feed) + LAST_REPORT_GRACE_US);
 	}
+	if (run->setup.guided)
+		loop_after(run->bench->loop, &run->guide_timer, GUIDE_TICK_US);
 	dozing_start(&run->dozing, run->feed);
 	note_recording(run);
 	if (run->setup.archive_path)
@@ -124,8 +134,10 @@ static void begin_measuring(struct run *run, int64_t first_us)
 
 static void add_report(struct run *run, const struct report *report)
 {
-	if (run->state == RUN_WAITING && report_has_motion(report))
+	if (run->state == RUN_WAITING && test_counts(run->setup.test, report))
 		begin_measuring(run, report->time_us);
+	if (run->setup.guided)
+		guide_hear(&run->guide, report);
 	if (report->time_us >= run->stop_us) {
 		/* An overrun noticed after the stop still swallowed reports from before it. */
 		if (report->kind == REPORT_OVERRUN)
@@ -168,6 +180,68 @@ static void deadline_passed(void *context)
 		run_stop(run);
 }
 
+static void cue_demo(struct run *run)
+{
+	feed_cue(run->feed, &(struct part){ run->setup.test,
+	                                    run->setup.guided ? (int)run->guide.index : ACTOR_EVERY_STEP,
+	                                    run->setup.distance_mm });
+}
+
+static void ask_step(struct run *run)
+{
+	struct report mark = guide_mark(&run->guide);
+
+	keep(run, &mark, 1);
+	cue_demo(run);
+}
+
+/* A time that no report still to come can precede. Delivers those that are waiting. */
+static int64_t catch_up(struct run *run)
+{
+	int64_t now_us = feed_now_us(run->feed);
+
+	feed_drain(run->feed);
+	return now_us - LAST_REPORT_GRACE_US;
+}
+
+static void next_step(struct run *run, int64_t now_us)
+{
+	guide_next(&run->guide, now_us);
+	if (guide_step(&run->guide))
+		ask_step(run);
+	else
+		run_stop(run);
+}
+
+static void follow_guide(void *context)
+{
+	struct run *run = context;
+	int64_t now_us = catch_up(run);
+
+	if (run->state != RUN_MEASURING)
+		return;
+	loop_after(run->bench->loop, &run->guide_timer, GUIDE_TICK_US);
+
+	const struct analysis *analysis = run_analysis(run);
+	bool held = run->setup.test == TEST_BUTTONS && buttons_any_held(analysis_buttons(analysis));
+
+	if (guide_step_is_over(&run->guide, analysis_progress(analysis), held, now_us))
+		next_step(run, now_us);
+}
+
+const struct guide *run_guide(const struct run *run)
+{
+	return run->setup.guided && is_listening(run) ? &run->guide : NULL;
+}
+
+void run_skip_step(struct run *run)
+{
+	int64_t now_us = run_guide(run) ? catch_up(run) : 0;
+
+	if (run_guide(run))
+		next_step(run, now_us);
+}
+
 static void prepare(struct job *job)
 {
 	struct run *run = run_of(job);
@@ -185,8 +259,12 @@ static void prepared(struct job *job)
 	}
 	/* What waits in the buffer is from before the run. A recording, though, must lose nothing. */
 	if (!run->feed->recording)
-		feed_drain(run->feed);
+		run->guide = guide_new(run->setup.test, catch_up(run));
 	run->state = RUN_WAITING;
+	if (run->setup.guided)
+		ask_step(run);
+	else
+		cue_demo(run);
 	if (run->setup.wait_us)
 		loop_after(run->bench->loop, &run->deadline, run->setup.wait_us);
 	if (run->feed->ended)
@@ -207,8 +285,13 @@ struct run *run_start(struct feed *feed, const struct run_setup *setup)
 	run->stop_us = INT64_MAX;
 	run->custody = custody_plan(feed, setup->grab, setup->hold_cstates);
 	run->deadline = (struct loop_timer){ .fire = deadline_passed, .context = run };
+	run->guide_timer = (struct loop_timer){ .fire = follow_guide, .context = run };
 	run->journal = journal_new(run->bench, setup->archive_path);
-	run->about = about_new("rate", setup->name, &feed->device, setup->profile);
+	run->about = about_new(test_info(setup->test)->key, setup->name, &feed->device, setup->profile);
+	if (setup->test != TEST_RATE)
+		json_put(run->about, "conditions.guided", json_boolean(setup->guided));
+	if (setup->test == TEST_CPI)
+		about_add_distance(run->about, setup->distance_mm);
 
 	struct analysis_setup analysis_setup = about_setup(run->about);
 
@@ -241,9 +324,9 @@ enum run_state run_state(const struct run *run)
 
 int64_t run_elapsed_us(const struct run *run)
 {
-	const struct rate *rate = analysis_rate(run->analysis);
-
-	return rate->reports ? analysis_end_us(run->analysis) - rate->first_us : 0;
+	if (run->state != RUN_MEASURING)
+		return run->elapsed_us;
+	return MAX(MIN(feed_now_us(run->feed), run->stop_us) - run->first_us, 0);
 }
 
 const struct analysis *run_analysis(struct run *run)

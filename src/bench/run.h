@@ -1,15 +1,19 @@
 /*
- * A rate test, from start to result:
+ * A test that needs only the mouse, from start to result:
  *
- *   PREPARING --grabbed--> WAITING --first motion--> MEASURING --time up, stop, unplug--> FINISHING --> done
+ *   PREPARING --grabbed--> WAITING --first report--> MEASURING --time up, stop, unplug--> FINISHING --> done
  *       |                     `--------------------- wait over, stop, unplug ------------------^
  *       `--- grab refused --> done, with an error
+ *
+ * Only a report of the kind that the test is about counts as the first. A guided run has no time limit: it
+ * ends after its last step.
  */
 #pragma once
 
 #include "bench/custody.h"
 #include "bench/outcome.h"
 #include "measure/analysis.h"
+#include "measure/guide.h"
 #include "store/profile.h"
 
 enum run_state {
@@ -21,6 +25,9 @@ enum run_state {
 };
 
 struct run_setup {
+	enum test test;
+	bool guided;
+	double distance_mm;  /* of a pass in the CPI test */
 	int64_t duration_us; /* from the first report; 0 until stopped */
 	int64_t wait_us;     /* for that report; 0 for ever */
 	enum grab_policy grab;
@@ -40,6 +47,12 @@ void run_add(struct run *run, const struct report *reports, size_t count);
 
 /* Ends the run early, keeping and saving what it has. */
 void run_stop(struct run *run);
+
+/* NULL unless a guided run is at one of its steps. */
+const struct guide *run_guide(const struct run *run);
+
+/* Goes on without waiting for that step to end. */
+void run_skip_step(struct run *run);
 
 /* Only when it is done. */
 void run_free(struct run *run);

@@ -9,8 +9,9 @@ int command_analyze(struct call *call)
 	int status = setup_profile(call, NULL, &profile);
 
 	if (status == 0)
-		status = offline_analyze(call->arguments[0], call->request->name, &profile, &document,
-		                         &call->error);
+		status = offline_analyze_as(call->options->test, call->request->distance_mm,
+		                            call->arguments[0], call->request->name, &profile, &document,
+		                            &call->error);
 	if (status < 0)
 		return status;
 	status = output_document(call, document);

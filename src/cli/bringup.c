@@ -18,7 +18,7 @@
 #define DEMO_PRESS_US (200 * US_PER_MS)
 #define DEMO_MOUSE_HZ 1000
 
-struct guide {
+struct walkthrough {
 	struct bench bench;
 	struct console *console;
 	struct rig *rig;
@@ -34,13 +34,14 @@ struct guide {
 	bool json;
 };
 
-static int64_t now_us(const struct guide *self)
+static int64_t now_us(const struct walkthrough *self)
 {
 	return loop_now_us(self->bench.loop);
 }
 
 /* Lays out a finding, or else a paragraph, in memory, since only the console may write. */
-static void print(struct guide *self, FILE *stream, const struct finding *finding, const char *paragraph)
+static void print(struct walkthrough *self, FILE *stream, const struct finding *finding,
+                  const char *paragraph)
 {
 	struct layout layout = output_layout(stream);
 	char *text = NULL;
@@ -60,7 +61,7 @@ static void print(struct guide *self, FILE *stream, const struct finding *findin
 	free(text);
 }
 
-static void tell_result(struct guide *self, enum bringup_step step)
+static void tell_result(struct walkthrough *self, enum bringup_step step)
 {
 	static const enum finding_status statuses[] = {
 		[STEP_PASSED] = FINDING_OK,
@@ -79,7 +80,7 @@ static void tell_result(struct guide *self, enum bringup_step step)
 
 static void press_demo_button(void *context)
 {
-	struct guide *self = context;
+	struct walkthrough *self = context;
 
 	rig_demo_press_button(self->rig, bringup_step_button(self->bringup.step));
 	if (++self->demo_presses < BRINGUP_PRESSES)
@@ -87,7 +88,7 @@ static void press_demo_button(void *context)
 }
 
 /* Does what the step asks of the user. */
-static void act_out(struct guide *self, enum bringup_step step)
+static void act_out(struct walkthrough *self, enum bringup_step step)
 {
 	rig_demo_click(self->rig, step == STEP_CONTACT ? self->demo_mouse : NULL);
 	self->demo_presses = 0;
@@ -96,7 +97,7 @@ static void act_out(struct guide *self, enum bringup_step step)
 		loop_after(self->bench.loop, &self->demo_press, DEMO_PRESS_US);
 }
 
-static void open_step(struct guide *self, enum bringup_step step)
+static void open_step(struct walkthrough *self, enum bringup_step step)
 {
 	char line[1024];
 
@@ -109,7 +110,7 @@ static void open_step(struct guide *self, enum bringup_step step)
 }
 
 /* Brings the terminal and the probe up to date with the steps. */
-static void follow(struct guide *self)
+static void follow(struct walkthrough *self)
 {
 	if (self->test_mode != self->bringup.wants_test_mode) {
 		self->test_mode = self->bringup.wants_test_mode;
@@ -124,7 +125,7 @@ static void follow(struct guide *self)
 
 static void tick(void *context)
 {
-	struct guide *self = context;
+	struct walkthrough *self = context;
 	const struct session_status *status = rig_status(self->rig);
 	bool lost = rig_is_lost(self->rig, &self->loss);
 
@@ -143,7 +144,7 @@ static void tick(void *context)
 
 static void hear_probe(void *context, const struct session_event *event)
 {
-	struct guide *self = context;
+	struct walkthrough *self = context;
 
 	if (event->kind == SESSION_BUTTON)
 		bringup_button(&self->bringup, event->button, now_us(self));
@@ -151,12 +152,12 @@ static void hear_probe(void *context, const struct session_event *event)
 
 static void hear_mouse(void *context, const struct report *reports, size_t count)
 {
-	rig_mouse(((struct guide *)context)->rig, reports, count);
+	rig_mouse(((struct walkthrough *)context)->rig, reports, count);
 }
 
 static void hear_keyboard(void *context, bool hung_up)
 {
-	struct guide *self = context;
+	struct walkthrough *self = context;
 	char typed[256];
 	ssize_t count = read(self->keyboard.fd, typed, sizeof typed);
 
@@ -173,7 +174,7 @@ static void hear_keyboard(void *context, bool hung_up)
 
 static void handle_signal(void *context, int signal)
 {
-	struct guide *self = context;
+	struct walkthrough *self = context;
 
 	if (signal == SIGTSTP) {
 		raise(SIGSTOP);
@@ -183,7 +184,7 @@ static void handle_signal(void *context, int signal)
 	}
 }
 
-static void start_demo(struct guide *self, const struct request *request)
+static void start_demo(struct walkthrough *self, const struct request *request)
 {
 	self->demo_mouse = feed_demo(&self->bench, &(struct demo_setup){ request->demo_seed, DEMO_MOUSE_HZ });
 	self->demo_mouse->deliver = hear_mouse;
@@ -192,7 +193,7 @@ static void start_demo(struct guide *self, const struct request *request)
 	print(self, stderr, NULL, _("Checking a simulated probe, with a simulated hand."));
 }
 
-static void start_real(struct guide *self, const struct request *request)
+static void start_real(struct walkthrough *self, const struct request *request)
 {
 	char limit[CLOCK_TEXT_SIZE], line[512];
 
@@ -208,7 +209,7 @@ static void start_real(struct guide *self, const struct request *request)
 	print(self, stderr, NULL, line);
 }
 
-static void run_steps(struct guide *self, const struct request *request)
+static void run_steps(struct walkthrough *self, const struct request *request)
 {
 	struct loop *loop = self->bench.loop;
 
@@ -226,7 +227,7 @@ static void run_steps(struct guide *self, const struct request *request)
 		loop_remove(loop, &self->keyboard);
 }
 
-static void write_summary(const struct guide *self)
+static void write_summary(const struct walkthrough *self)
 {
 	static const char *const labels[] = {
 		[STEP_PASSED] = N_("Passed"),
@@ -250,7 +251,7 @@ static void write_summary(const struct guide *self)
 
 int command_bringup(struct call *call)
 {
-	struct guide self = { .json = OPTION_GIVEN(call->options, JSON), .keyboard.fd = -1 };
+	struct walkthrough self = { .json = OPTION_GIVEN(call->options, JSON), .keyboard.fd = -1 };
 	const struct rig_listener listener = { .event = hear_probe, .context = &self };
 	int status = bench_open(&self.bench, call->request->demo ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME,
 	                        &call->error);

@@ -23,6 +23,10 @@ struct call {
 int command_screen(struct call *call);
 int command_list(struct call *call);
 int command_rate(struct call *call);
+int command_buttons(struct call *call);
+int command_wheel(struct call *call);
+int command_motion(struct call *call);
+int command_cpi(struct call *call);
 int command_latency(struct call *call);
 int command_power(struct call *call);
 int command_analyze(struct call *call);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/output.h"
@@ -120,4 +121,11 @@ void console_bell(struct console *console)
 {
 	if (console->shows_progress)
 		post(console, STDERR_FILENO, "\a");
+}
+
+void console_count_run(struct console *console, const struct rounds *rounds)
+{
+	if (console->shows_progress && rounds->wanted > 1)
+		console_print(console, STDERR_FILENO, _("Run %zu of %zu.\n"), rounds->count + 1,
+		              rounds->wanted);
 }

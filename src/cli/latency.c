@@ -21,6 +21,7 @@ struct latency_command {
 	struct target *target;
 	struct retry_keys keys;
 	struct loop_timer give_up_timer;
+	struct rounds rounds;
 };
 
 static bool terminal_is_target(const struct latency_command *self)
@@ -36,6 +37,7 @@ static void answer_failure(void *context, bool retry)
 		latency_run_recalibrate(self->run);
 	else
 		latency_run_stop(self->run);
+	self->rounds.stopped |= !retry;
 }
 
 static void give_up(void *context)
@@ -148,6 +150,7 @@ static void handle_signal(void *context, int signal)
 		raise(SIGSTOP);
 		latency_run_lend_mouse(self->run, false);
 	} else if (signal != SIGCONT && signal != SIGWINCH) {
+		self->rounds.stopped = true;
 		latency_run_stop(self->run);
 	}
 }
@@ -162,10 +165,17 @@ static void measure(struct latency_command *self, struct feed *feed, struct late
 		feed_demo_rest(feed, true);
 		rig_demo_click(self->rig, feed);
 	}
-	self->run = latency_run_start(feed, self->rig, &setup);
 	loop_on_signal(self->bench.loop, handle_signal, self);
-	loop_run(self->bench.loop);
-	retry_keys_stop(&self->keys);
+	do {
+		if (!terminal_is_target(self))
+			console_count_run(self->console, &self->rounds);
+		self->run = latency_run_start(feed, self->rig, &setup);
+		loop_run(self->bench.loop);
+		retry_keys_stop(&self->keys);
+		rounds_add(&self->rounds, latency_run_outcome(self->run));
+		latency_run_free(self->run);
+	} while (rounds_go_on(&self->rounds) && !feed->ended &&
+	         !rig_is_lost(self->rig, &(struct error){ 0 }));
 	if (self->target)
 		self->target->close(self->target);
 }
@@ -173,6 +183,7 @@ static void measure(struct latency_command *self, struct feed *feed, struct late
 int command_latency(struct call *call)
 {
 	struct latency_command self = { .wanted = (size_t)call->request->samples,
+		                        .rounds.wanted = (size_t)call->request->runs,
 		                        .logs = OPTION_GIVEN(call->options, LOG) };
 	struct profile profile;
 	struct feed *feed;
@@ -199,7 +210,7 @@ int command_latency(struct call *call)
 	feed_close(feed);
 	bench_close(&self.bench);
 	if (status == 0)
-		status = output_outcome(call, latency_run_outcome(self.run));
-	latency_run_free(self.run);
+		status = output_rounds(call, &self.rounds);
+	rounds_release(&self.rounds);
 	return status;
 }

@@ -25,6 +25,9 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_DEVICE] = { "device", 'd', "MOUSE", N_("node, symlink, VID:PID or part of a name; the only mouse by default") },
 	[OPTION_DURATION] = { "duration", 't', "TIME", N_("how long to measure, such as 10s, 2m or 8h") },
 	[OPTION_WAIT] = { "wait", 0, "TIME", N_("how long to wait for the first report (30s)") },
+	[OPTION_RUNS] = { "runs", 0, "N", N_("repeat the test, and give the spread between 3 runs or more") },
+	[OPTION_DISTANCE] = { "distance", 0, "LENGTH", N_("of a pass in the CPI test, such as 100mm, 20cm or 4in") },
+	[OPTION_TEST] = { "test", 0, "KIND", N_("take the file for a rate, buttons, wheel, motion or cpi test") },
 	[OPTION_PROFILE] = { "profile", 0, "NAME", N_("use this profile, whichever mouse it is") },
 	[OPTION_SET] = { "set", 0, "KEY=VALUE", N_("a profile key for this run alone, such as dpi=800") },
 	[OPTION_NAME] = { "name", 0, "TEXT", N_("a name for the run") },
@@ -159,6 +162,15 @@ static int take_light(struct request *request, enum option_id id, const char *va
 	return 0;
 }
 
+static int take_test(struct options *options, const char *value, struct error *error)
+{
+	const char *keys[TEST_COUNT + 1] = { 0 };
+
+	for (enum test test = 0; test < TEST_COUNT; test++)
+		keys[test] = test_info(test)->key;
+	return test_by_key(value, &options->test) ? 0 : take_word(OPTION_TEST, value, keys, error);
+}
+
 static int take_firmware(struct request *request, const char *value, struct error *error)
 {
 	char version[FIRMWARE_TEXT_SIZE];
@@ -187,6 +199,12 @@ static int take(struct options *options, enum option_id id, const char *value, s
 		return take_time(id, value, &request->duration_us, error);
 	case OPTION_WAIT:
 		return take_time(id, value, &request->wait_us, error);
+	case OPTION_RUNS:
+		return take_whole(id, value, 1, REQUEST_RUNS_MAX, &request->runs, error);
+	case OPTION_DISTANCE:
+		return request_parse_distance(value, &request->distance_mm, error);
+	case OPTION_TEST:
+		return take_test(options, value, error);
 	case OPTION_PROFILE:
 		request->profile = value;
 		break;
@@ -264,7 +282,9 @@ static int take_code(struct options *options, int code, const char *word, struct
 
 static void set_defaults(struct options *options)
 {
-	*options = (struct options){ .request = { .demo_seed = 1,
+	*options = (struct options){ .test = TEST_BY_CONTENT,
+		                     .request = { .demo_seed = 1,
+		                                  .runs = 1,
 		                                  .demo_firmware = FIRMWARE(2, 0),
 		                                  .samples = REQUEST_SAMPLES,
 		                                  .wait_us = REQUEST_WAIT_US,

@@ -8,6 +8,9 @@ enum option_id {
 	OPTION_DEVICE,
 	OPTION_DURATION,
 	OPTION_WAIT,
+	OPTION_RUNS,
+	OPTION_DISTANCE,
+	OPTION_TEST,
 	OPTION_PROFILE,
 	OPTION_SET,
 	OPTION_NAME,
@@ -62,7 +65,8 @@ enum option_id {
 #define OPTIONS_MOUSE_TEST                                                                                  \
 	(OPTIONS_LABELS | OPTION_BIT(DEVICE) | OPTION_BIT(DURATION) | OPTION_BIT(WAIT) | OPTION_BIT(SAVE) | \
 	 OPTION_BIT(NO_SAVE) | OPTION_BIT(GRAB) | OPTION_BIT(NO_GRAB) | OPTION_BIT(DEMO) |                  \
-	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(DEMO_FAULT) | OPTION_BIT(SEED) | OPTION_BIT(HOLD_CSTATES))
+	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(DEMO_FAULT) | OPTION_BIT(SEED) | OPTION_BIT(HOLD_CSTATES) |     \
+	 OPTION_BIT(RUNS))
 #define OPTIONS_PROBE (OPTION_BIT(PORT) | OPTION_BIT(DEMO_FIRMWARE))
 #define OPTIONS_PHOTON (OPTION_BIT(TARGET) | OPTION_BIT(TEARING) | OPTION_BIT(FPS) | OPTION_BIT(SENSOR))
 #define OPTIONS_LATENCY (OPTIONS_PROBE | OPTIONS_PHOTON | OPTION_BIT(SAMPLES) | OPTION_BIT(MODE))
@@ -78,6 +82,7 @@ struct options {
 	struct request request;
 	const char *replay, *root;
 	int64_t cycles;
+	enum test test; /* what to take a file for */
 	const char *limits[OPTIONS_LIMITS_MAX];
 	size_t limit_count;
 	char prometheus_path[PATH_MAX];

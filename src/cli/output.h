@@ -1,7 +1,7 @@
 /* What the commands print: results on stdout, messages on stderr. */
 #pragma once
 
-#include "bench/outcome.h"
+#include "bench/rounds.h"
 #include "cli/commands.h"
 
 /* As wide as the terminal within reason, and 80 columns for a file or a pipe. */
@@ -20,3 +20,12 @@ int output_document(struct call *call, const json_t *document);
 
 /* The same for a run that has ended, saying where it was saved. */
 int output_outcome(struct call *call, const struct outcome *outcome);
+
+/*
+ * The same for the runs of a test, which with --runs make one result. Limits are judged on each, and the
+ * check line and the Prometheus file are of the worst.
+ */
+int output_rounds(struct call *call, const struct rounds *rounds);
+
+/* Reads the answer to a question that ended in [y/N]. */
+bool output_user_agrees(void);

@@ -88,7 +88,7 @@ static void add_metrics(json_t *figures, json_t *unavailable, const struct resul
 	}
 }
 
-static json_t *remark_json(const struct remark *remark)
+json_t *document_remark(const struct remark *remark)
 {
 	const struct remark_info *info = remark_info(remark->code);
 	json_t *values = json_object();
@@ -115,7 +115,7 @@ json_t *document_figures(const struct result *result)
 		const struct remark *remark = &result->remarks[i];
 
 		json_array_append_new(remark_info(remark->code)->is_finding ? findings : notes,
-		                      remark_json(remark));
+		                      document_remark(remark));
 	}
 	json_put(figures, "findings", findings);
 	json_put(figures, "notes", notes);

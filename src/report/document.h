@@ -16,6 +16,9 @@
 
 json_t *document_device(const struct device *device);
 
+/* An entry of "findings" or "notes". */
+json_t *document_remark(const struct remark *remark);
+
 /* Status, verdict, sections, findings, notes and the reasons for nulls. */
 json_t *document_figures(const struct result *result);
 

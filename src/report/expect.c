@@ -226,7 +226,7 @@ void expect_spell_value(char out[EXPECT_NUMBER_SIZE], const json_t *entry)
 	expect_spell_number(out, value, close ? DBL_DIG : SHORT_DIGITS);
 }
 
-static void write_entry(struct layout *layout, const json_t *entry)
+void expect_write_entry(struct layout *layout, const json_t *entry)
 {
 	const json_t *met = json_at(entry, "met");
 	char value[EXPECT_NUMBER_SIZE];
@@ -251,5 +251,5 @@ void expect_write(struct layout *layout, const json_t *document)
 	if (limits)
 		layout_heading(layout, _("Limits"));
 	json_array_foreach(limits, i, entry)
-		write_entry(layout, entry);
+		expect_write_entry(layout, entry);
 }

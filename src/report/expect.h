@@ -38,3 +38,6 @@ void expect_spell_value(char out[EXPECT_NUMBER_SIZE], const json_t *entry);
 
 /* The text report's section on a judged document's limits, if it has any. */
 void expect_write(struct layout *layout, const json_t *document);
+
+/* One line of it. */
+void expect_write_entry(struct layout *layout, const json_t *entry);

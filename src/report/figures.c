@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "measure/test.h"
 
 void figures_path(char path[FIGURE_PATH_SIZE], enum metric metric, const char *key)
 {
@@ -55,4 +56,14 @@ double figures_sum(const json_t *document, enum metric metric)
 			sum = isnan(sum) ? walk.value : sum + walk.value;
 	}
 	return sum;
+}
+
+bool figures_is_subject(const json_t *document, enum section section)
+{
+	enum test test = TEST_RATE;
+
+	test_by_key(json_text_at(document, "kind"), &test);
+	if (section == SECTION_RATE || section == SECTION_GAPS)
+		return test == TEST_RATE;
+	return section != SECTION_MOTION || (test != TEST_BUTTONS && test != TEST_WHEEL);
 }

@@ -25,3 +25,6 @@ bool figures_next(struct figure_walk *walk);
 
 /* The sum over all keys; NAN if there is no number. */
 double figures_sum(const json_t *document, enum metric metric);
+
+/* Whether people want to read that section in this kind of run: a drag is motion, but its rate is noise. */
+bool figures_is_subject(const json_t *document, enum section section);

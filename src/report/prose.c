@@ -25,9 +25,7 @@ static void write_title(struct layout *layout, const json_t *document)
 	if (id)
 		layout_put(layout, _("Run %lld: "), (long long)id);
 	layout_wrap(layout, "%s", title);
-	if (json_is_true(json_at(document, "demo")))
-		layout_wrap(layout, "%s", _("SIMULATED: these figures describe no real hardware."));
-	layout_wrap(layout, _("%s (status: %s)"), wording_verdict(document), wording_status(document));
+	wording_write_verdict(layout, document);
 }
 
 static void write_remarks(struct layout *layout, const json_t *remarks, const char *title, const char *bullet)
@@ -82,17 +80,6 @@ static void write_figures(struct layout *layout, const json_t *document, enum se
 	}
 }
 
-/* A drag in a button test is motion too, but its rate would only be noise in the text. */
-static bool is_wanted(const json_t *document, enum section section)
-{
-	enum test test = TEST_RATE;
-
-	test_by_key(json_text_at(document, "kind"), &test);
-	if (section == SECTION_RATE || section == SECTION_GAPS)
-		return test == TEST_RATE;
-	return section != SECTION_MOTION || (test != TEST_BUTTONS && test != TEST_WHEEL);
-}
-
 static void write_section(struct layout *layout, const json_t *document, enum section section)
 {
 	static void (*const details[SECTION_COUNT])(struct layout *, const json_t *) = {
@@ -104,7 +91,7 @@ static void write_section(struct layout *layout, const json_t *document, enum se
 	json_t *figures = json_at(document, section_info(section)->key), *member;
 	const char *key;
 
-	if (!figures || !is_wanted(document, section))
+	if (!figures || !figures_is_subject(document, section))
 		return;
 	if (section_info(section)->member) {
 		json_object_foreach(figures, key, member)
@@ -165,6 +152,7 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		{ N_("Host"), "conditions.host" },
 		{ N_("Kernel"), "conditions.kernel" },
 		{ N_("Clock source"), "conditions.clock_source" },
+		{ N_("Guided"), "conditions.guided" },
 		{ N_("Grabbed"), "conditions.grabbed" },
 		{ N_("Real-time priority"), "conditions.realtime" },
 		{ N_("C-states held"), "conditions.cstates_held" },

@@ -66,6 +66,13 @@ const char *wording_verdict(const json_t *run)
 	return _(verdict_term(VERDICT_INCONCLUSIVE)->label);
 }
 
+void wording_write_verdict(struct layout *layout, const json_t *run)
+{
+	if (json_is_true(json_at(run, "demo")))
+		layout_wrap(layout, "%s", _("SIMULATED: these figures describe no real hardware."));
+	layout_wrap(layout, _("%s (status: %s)"), wording_verdict(run), wording_status(run));
+}
+
 void wording_title(char out[WORDING_SIZE], const json_t *run)
 {
 	static const char *const paths[] = { "name", "profile", "device.name", "source.file", "source.root" };

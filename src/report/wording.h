@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "measure/result.h"
+#include "report/layout.h"
 
 #define WORDING_SIZE 1024
 #define WORDING_SHORT_SIZE 96
@@ -16,6 +17,9 @@ void wording_remark(char out[WORDING_SIZE], const json_t *remark);
 /* Of a document or a summary. */
 const char *wording_status(const json_t *run);
 const char *wording_verdict(const json_t *run);
+
+/* The lines under a result's title: whether it is simulated, its verdict and its status. */
+void wording_write_verdict(struct layout *layout, const json_t *run);
 
 /* The run's name, or else its mouse's. */
 void wording_title(char out[WORDING_SIZE], const json_t *run);

@@ -1,0 +1,54 @@
+#include "bench/rounds.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "measure/result.h"
+
+void rounds_add(struct rounds *rounds, const struct outcome *outcome)
+{
+	rounds->outcomes =
+		mem_grow(rounds->outcomes, &rounds->capacity, rounds->count + 1, sizeof *rounds->outcomes);
+	rounds->outcomes[rounds->count++] = *outcome;
+	json_incref(outcome->document);
+}
+
+bool rounds_go_on(const struct rounds *rounds)
+{
+	if (rounds->stopped || rounds->count >= rounds->wanted)
+		return false;
+
+	const json_t *last = rounds->count ? rounds->outcomes[rounds->count - 1].document : NULL;
+
+	return rounds->count == 0 ||
+	       (last && !json_text_is(last, "status", status_term(STATUS_NO_INPUT)->key));
+}
+
+json_t *rounds_documents(const struct rounds *rounds)
+{
+	json_t *documents = json_array();
+
+	for (size_t i = 0; i < rounds->count; i++) {
+		if (rounds->outcomes[i].document)
+			json_array_append(documents, rounds->outcomes[i].document);
+	}
+	return documents;
+}
+
+double rounds_cpi(const struct rounds *rounds)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < rounds->count; i++)
+		sum += outcome_cpi(&rounds->outcomes[i]);
+	return rounds->count ? sum / (double)rounds->count : NAN;
+}
+
+void rounds_release(struct rounds *rounds)
+{
+	for (size_t i = 0; i < rounds->count; i++)
+		json_decref(rounds->outcomes[i].document);
+	free(rounds->outcomes);
+	*rounds = (struct rounds){ 0 };
+}

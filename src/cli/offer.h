@@ -1,0 +1,9 @@
+/* What a command offers to do once its result is out. */
+#pragma once
+
+#include "bench/rounds.h"
+#include "cli/commands.h"
+
+/* Asks at a terminal whether the measured CPI is to be the profile's dpi; elsewhere says how to make it so.
+ */
+int offer_cpi(struct call *call, const struct device *device, const struct rounds *rounds);

@@ -1,0 +1,22 @@
+/* Repeatability: how far the figures of like runs lie apart. doc/metrics.md has the rules. */
+#pragma once
+
+#include "base/json.h"
+#include "report/layout.h"
+
+#define REPEAT_RUNS_MIN 3
+
+/*
+ * A new object for an array of documents: "runs", "failed" (the condition that is not met, or null), "why",
+ * and if all are met the spread of each main figure, at that figure's path.
+ */
+json_t *repeat_json(const json_t *documents);
+
+/* The "repeatability" section in words. */
+void repeat_write(struct layout *layout, const json_t *repeatability);
+
+/* A new result for the runs of one --runs: their worst status and verdict, "runs" and "repeatability". */
+json_t *repeat_document(const json_t *documents);
+
+/* That result in words: a line for each run, what any of them found, and the spread. */
+void repeat_write_document(struct layout *layout, const json_t *document);
