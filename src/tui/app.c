@@ -80,7 +80,8 @@ void app_notify(struct app *app, enum role role, const char *format, ...)
 
 bool app_is_busy(const struct app *app)
 {
-	return tester_is_busy(app) || clicker_is_busy(app) || app->stage.opening || app->power.run;
+	return tester_is_busy(app) || clicker_is_busy(app) || app->stage.opening || app->power.run ||
+	       app->repeats.resting;
 }
 
 void app_run_ended(struct app *app)
@@ -91,6 +92,7 @@ void app_run_ended(struct app *app)
 
 void app_stop_run(struct app *app)
 {
+	repeats_stop(app);
 	if (tester_is_busy(app))
 		tester_stop(app);
 	if (app->power.run)
@@ -200,6 +202,7 @@ static int run_screen(struct app *app, const struct tui_options *options, struct
 static void init(struct app *app, const struct request *request, const struct tui_options *options)
 {
 	app->request = *request;
+	app->tester.times_all = request->duration_us;
 	if (!request->duration_us)
 		app->request.duration_us = REQUEST_DURATION_US;
 	TEXT_COPY(app->run_name, request->name ? request->name : "");
@@ -234,6 +237,7 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 	}
 	station_release(app);
 	results_release(app);
+	rounds_release(&app->repeats.rounds);
 	power_view_release(app);
 	history_release(app);
 	page_release(app);

@@ -3,6 +3,7 @@
 
 #include "tui/clicker.h"
 #include "tui/dashboard.h"
+#include "tui/diagnosis.h"
 #include "tui/form.h"
 #include "tui/history.h"
 #include "tui/keyboard.h"
@@ -12,6 +13,7 @@
 #include "tui/plots.h"
 #include "tui/power_view.h"
 #include "tui/prober.h"
+#include "tui/repeats.h"
 #include "tui/results.h"
 #include "tui/stage.h"
 #include "tui/station.h"
@@ -45,6 +47,7 @@ struct app {
 	int log_age, log_rows; /* how far the protocol log is scrolled back, and its height */
 	struct power_screen power;
 	struct results results;
+	struct repeats repeats;
 	struct history history;
 	struct dashboard dashboard;
 	struct page page;

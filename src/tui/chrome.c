@@ -22,13 +22,16 @@ static int draw_badge(struct area row, int end_x, enum role role, const char *te
 
 static int draw_recording(const struct app *app, struct area row)
 {
-	int64_t elapsed_us = run_elapsed_us(app->tester.run), duration_us = app->tester.duration_us;
+	int64_t elapsed_us = run_elapsed_us(app->tester.run), duration_us = app->tester.setup.duration_us;
 	char elapsed[CLOCK_TEXT_SIZE], duration[CLOCK_TEXT_SIZE], text[WORDING_SHORT_SIZE];
 
 	clock_format_duration(elapsed, elapsed_us);
 	clock_format_duration(duration, duration_us);
 	TEXT_FORMAT(text, "%s %s%s%s", app->station.feed->recording ? _("PLAY") : _("REC"), elapsed,
 	            duration_us ? " / " : "", duration_us ? duration : "");
+	if (app->repeats.rounds.wanted)
+		text_append(text, sizeof text, " (%zu/%zu)", app->repeats.rounds.count + 1,
+		            app->repeats.rounds.wanted);
 
 	int x = draw_badge(row, row.width, ROLE_RECORDING, text);
 

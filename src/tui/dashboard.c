@@ -7,7 +7,7 @@
 #include "tui/help.h"
 
 #define WIDTH_FOR_FOUR 72
-#define WIDTH_FOR_WHOLE_BAR 88
+#define WIDTH_FOR_WHOLE_BAR 110
 #define HEIGHT_FOR_FOUR 16
 #define RANGE_STEP_MIN (-1)
 #define RANGE_STEP_MAX 8
@@ -75,21 +75,19 @@ void dashboard_focus(struct app *app, enum pane pane)
 		app->dashboard.tests_latency = pane == PANE_LATENCY;
 }
 
+static void start_latency(struct app *app)
+{
+	clicker_start(app);
+}
+
 static void start_or_stop(struct app *app)
 {
-	const struct feed *feed = app->station.feed;
-
-	if (app_is_busy(app))
-		app_stop_run(app);
-	else if (app->dashboard.tests_latency)
-		clicker_start(app);
-	else if (feed && feed->recording)
-		station_replay_again(app);
-	else if (feed && !feed->ended)
-		tester_start(app);
+	if (!app_is_busy(app))
+		tester_choose(app, TEST_RATE);
+	if (!app_is_busy(app) && app->dashboard.tests_latency)
+		repeats_begin(app, start_latency);
 	else
-		app_notify(app, ROLE_WARNING,
-		           _("A run needs a mouse. F3 chooses one, and m starts the demo"));
+		tester_start_or_stop(app);
 }
 
 /* What would change the conditions of a run, or hide it, waits until it has ended. */
@@ -180,6 +178,9 @@ static void act(struct app *app, enum action action)
 	case ACTION_POWER:
 		power_view_open(app);
 		break;
+	case ACTION_DIAGNOSIS:
+		diagnosis_open(app, app->tester.test);
+		break;
 	case ACTION_PLOTS:
 		if (app->dashboard.focus == PANE_HISTORY && history_selected_id(&app->history))
 			plots_open_run(app, history_selected_id(&app->history));
@@ -211,9 +212,10 @@ static const char *label(const struct app *app, enum action action)
 	/* The bar has room for the keys of one test. */
 	if (action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG)
 		return app->dashboard.tests_latency ? NULL : "";
-	if (action == ACTION_PROFILE && app->width < WIDTH_FOR_WHOLE_BAR)
+	if ((action == ACTION_PROFILE || action == ACTION_PLOTS || action == ACTION_POWER) &&
+	    app->width < WIDTH_FOR_WHOLE_BAR)
 		return "";
-	if (action == ACTION_POWER || action == ACTION_PROFILE)
+	if (action == ACTION_POWER || action == ACTION_PROFILE || action == ACTION_DIAGNOSIS)
 		return app->dashboard.tests_latency ? "" : NULL;
 	if (action == ACTION_START_STOP && app_is_busy(app))
 		return _("Stop");

@@ -194,6 +194,7 @@ void form_open(struct app *app, const char *title, void (*submit)(struct app *ap
 	loop_cancel(app->bench.loop, &app->form.timer);
 	memset(&app->form, 0, sizeof app->form);
 	app->form.title = title;
+	app->form.under = app->view;
 	app->form.submit = submit;
 	app_show(app, &view);
 }
@@ -230,5 +231,5 @@ void form_refuse(struct app *app, int field, const struct error *error)
 void form_close(struct app *app)
 {
 	loop_cancel(app->bench.loop, &app->form.timer);
-	app_show(app, &dashboard_view);
+	app_show(app, app->form.under);
 }

@@ -5,7 +5,7 @@
 #include "store/profile.h"
 #include "tui/view.h"
 
-#define FORM_FIELDS_MAX 48
+#define FORM_FIELDS_MAX 64
 
 struct field {
 	const char *label, *help;
@@ -17,6 +17,7 @@ struct field {
 
 struct form {
 	const char *title;
+	const struct view *under; /* where closing goes back to */
 	/* Closes the form with form_close(), or keeps it open with form_refuse(). It may do so later. */
 	void (*submit)(struct app *app);
 	void (*measure)(struct app *app); /* may be NULL */

@@ -8,3 +8,6 @@ void test_form_open(struct app *app);
 
 /* The mouse's profile, or a new one made from what was detected. */
 void profile_form_open(struct app *app);
+
+/* The same, with a measured resolution filled in and waiting for Enter. */
+void profile_form_offer_dpi(struct app *app, double cpi);

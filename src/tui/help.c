@@ -26,6 +26,10 @@ static void write_help(struct layout *layout, const struct page *page)
 	(void)page;
 	layout_wrap(layout, "%s", _("Keys"));
 	write_keys(layout, SCOPE_PANES);
+	layout_heading(layout, _("In the diagnosis"));
+	write_keys(layout, SCOPE_DIAGNOSIS);
+	layout_heading(layout, _("In the plots"));
+	write_keys(layout, SCOPE_PLOTS);
 	layout_heading(layout, _("On the power screen"));
 	write_keys(layout, SCOPE_POWER);
 	layout_heading(layout, _("In the test mode"));

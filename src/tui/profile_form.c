@@ -102,3 +102,13 @@ void profile_form_open(struct app *app)
 			            threshold_info((enum threshold)(key - PROFILE_THRESHOLDS))->standard);
 	}
 }
+
+void profile_form_offer_dpi(struct app *app, double cpi)
+{
+	profile_form_open(app);
+	if (app->view->scope != SCOPE_FORM)
+		return;
+	TEXT_FORMAT(app->form.fields[FIELD_KEYS + PROFILE_DPI].value, "%.0f", cpi);
+	form_select(&app->form, FIELD_KEYS + PROFILE_DPI);
+	app->form.edited = true;
+}

@@ -42,12 +42,13 @@ void results_take(struct app *app, const struct outcome *outcome)
 {
 	if (!outcome->document) {
 		page_show_error(app, _("The run cannot start"), &outcome->error);
-		return;
+	} else {
+		remember(&app->results, outcome);
+		announce(app);
+		if (!app->quitting)
+			history_reload(app);
 	}
-	remember(&app->results, outcome);
-	announce(app);
-	if (!app->quitting)
-		history_reload(app);
+	repeats_take(app, outcome);
 }
 
 void results_show_last(struct app *app)

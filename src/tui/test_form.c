@@ -1,4 +1,5 @@
 #include <math.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/i18n.h"
@@ -19,8 +20,11 @@ enum {
 	FIELD_DURATION,
 	FIELD_NAME,
 	FIELD_SAMPLES,
+	FIELD_RUNS,
 	FIELD_NOTED,
-	FIELD_MODE = FIELD_NOTED + ARRAY_LEN(noted_keys),
+	FIELD_GUIDED = FIELD_NOTED + ARRAY_LEN(noted_keys),
+	FIELD_DISTANCE,
+	FIELD_MODE,
 	FIELD_TARGET,
 	FIELD_CAP,
 	FIELD_TEARING,
@@ -29,14 +33,30 @@ enum {
 	FIELD_CSTATES,
 	FIELD_SAVE,
 	FIELD_ASK,
+	FIELD_FAULT, /* only with the demo mouse */
 };
+
+/* The choices of test: the rate, the latency, and then the others of enum test. */
+enum {
+	CHOICE_RATE,
+	CHOICE_LATENCY,
+};
+
+static bool read_count(struct field *field, int max, int64_t *count, struct error *error)
+{
+	const char *text = text_trim(field->value);
+
+	if (text_to_int64(text, count) && *count >= 1 && *count <= max)
+		return true;
+	error_describe(error, _("'%s' is not a whole number from 1 to %d"), text, max);
+	return false;
+}
 
 /* Returns the first field that is wrong, or -1. */
 static int read_fields(struct field *fields, struct request *request, struct profile *profile,
                        struct error *error)
 {
-	const char *duration = text_trim(fields[FIELD_DURATION].value),
-		   *samples = text_trim(fields[FIELD_SAMPLES].value);
+	const char *duration = text_trim(fields[FIELD_DURATION].value);
 
 	if (*duration && (!clock_parse_duration(duration, &request->duration_us) ||
 	                  request->duration_us > REPORT_SPAN_MAX_US)) {
@@ -44,12 +64,12 @@ static int read_fields(struct field *fields, struct request *request, struct pro
 		error_remedy(error, _("Write it like 10s, 2m or 8h, or leave it empty."));
 		return FIELD_DURATION;
 	}
-	if (!text_to_int64(samples, &request->samples) || request->samples < 1 ||
-	    request->samples > REQUEST_SAMPLES_MAX) {
-		error_describe(error, _("'%s' is not a whole number from 1 to %d"), samples,
-		               REQUEST_SAMPLES_MAX);
+	if (!read_count(&fields[FIELD_SAMPLES], REQUEST_SAMPLES_MAX, &request->samples, error))
 		return FIELD_SAMPLES;
-	}
+	if (!read_count(&fields[FIELD_RUNS], REQUEST_RUNS_MAX, &request->runs, error))
+		return FIELD_RUNS;
+	if (request_parse_distance(text_trim(fields[FIELD_DISTANCE].value), &request->distance_mm, error) < 0)
+		return FIELD_DISTANCE;
 	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++) {
 		if (profile_set(profile, noted_keys[i], fields[FIELD_NOTED + i].value, error) < 0)
 			return FIELD_NOTED + (int)i;
@@ -63,6 +83,42 @@ static int read_fields(struct field *fields, struct request *request, struct pro
 	request->hold_cstates = fields[FIELD_CSTATES].choice;
 	request->save = fields[FIELD_SAVE].choice;
 	return -1;
+}
+
+/* Of several faults from the command line, the form shows the first. */
+static int first_fault(const struct request *request)
+{
+	return request->demo_faults ? ffs((int)request->demo_faults) - 1 : DEMO_NO_FAULT;
+}
+
+static void take_fault(struct app *app)
+{
+	int fault = app->form.fields[FIELD_FAULT].choice;
+
+	if (app->form.count <= FIELD_FAULT || fault == first_fault(&app->request))
+		return;
+	app->request.demo_faults = fault == DEMO_NO_FAULT ? 0 : 1U << fault;
+	station_use_demo(app);
+}
+
+static int test_choice(const struct app *app)
+{
+	if (app->view == &diagnosis_view)
+		return app->tester.test == TEST_RATE ? CHOICE_RATE : CHOICE_LATENCY + (int)app->tester.test;
+	return app->dashboard.tests_latency ? CHOICE_LATENCY : CHOICE_RATE;
+}
+
+static void go_to_test(struct app *app, int choice)
+{
+	if (choice == test_choice(app))
+		return;
+	if (choice > CHOICE_LATENCY) {
+		diagnosis_open(app, (enum test)(choice - CHOICE_LATENCY));
+		return;
+	}
+	tester_choose(app, TEST_RATE);
+	dashboard_focus(app, choice == CHOICE_LATENCY ? PANE_LATENCY : PANE_INTERVALS);
+	app_show(app, &dashboard_view);
 }
 
 static void submit(struct app *app)
@@ -81,10 +137,11 @@ static void submit(struct app *app)
 	app->tester.until_stopped = !*text_trim(fields[FIELD_DURATION].value);
 	app->clicker.clears_unasked = !fields[FIELD_ASK].choice;
 	TEXT_COPY(app->run_name, text_trim(fields[FIELD_NAME].value));
-	if (fields[FIELD_TEST].choice != app->dashboard.tests_latency)
-		dashboard_focus(app, fields[FIELD_TEST].choice ? PANE_LATENCY : PANE_INTERVALS);
+	app->tester.times_all = !fields[FIELD_GUIDED].choice;
 	station_override(app, &profile);
+	take_fault(app);
 	form_close(app);
+	go_to_test(app, fields[FIELD_TEST].choice);
 }
 
 static void check_measurement(void *context)
@@ -155,29 +212,40 @@ static void add_light_fields(struct form *form, const struct light_setup *light)
 
 void test_form_open(struct app *app)
 {
-	static const char *const tests[] = { N_("report rate"), N_("click latency"), NULL };
+	static const char *const tests[] = {
+		N_("report rate"), N_("click latency"), N_("buttons"), N_("wheel"),
+		N_("motion"),      N_("CPI"),           NULL
+	};
 	static const char *const grabs[] = { [GRAB_MICE] = N_("yes, unless it has keys"),
 		                             [GRAB_ALWAYS] = N_("always"),
 		                             [GRAB_NEVER] = N_("never"),
 		                             NULL };
 	struct form *form = &app->form;
-	char duration[CLOCK_TEXT_SIZE] = "", samples[24];
+	char duration[CLOCK_TEXT_SIZE] = "", samples[24], runs[24], distance[32];
+	int choice = test_choice(app);
 
 	if (!app->tester.until_stopped)
 		TEXT_FORMAT(duration, "%.10gs", us_to_s(app->request.duration_us));
 	TEXT_FORMAT(samples, "%lld", (long long)app->request.samples);
+	TEXT_FORMAT(runs, "%lld", (long long)app->request.runs);
+	TEXT_FORMAT(distance, "%gmm", request_test(&app->request, NULL, TEST_CPI).distance_mm);
 	form_open(app, _("The next run"), submit);
 	form->measure = measure;
-	form_add_choice(form, _("Test"), tests, app->dashboard.tests_latency,
-	                _("What Space starts. Left and Right change it"));
-	form_add_text(form, _("Duration"), duration, _("Of a rate test, from the first report: 10s, 2m, 8h"));
+	form_add_choice(form, _("Test"), tests, choice, _("What Space starts. Left and Right change it"));
+	form_add_text(form, _("Duration"), duration,
+	              _("Of a rate test, or one that is not guided: 10s, 2m, 8h"));
 	TEXT_COPY(form->fields[FIELD_DURATION].placeholder, _("until Space stops it"));
 	form_add_text(form, _("Name"), app->run_name, _("Shown in History in place of the mouse's name"));
 	form_add_text(form, _("Samples"), samples, _("How many clicks a latency test takes"));
+	form_add_text(form, _("Runs"), runs,
+	              _("How often to repeat the test. With 3 or more, the spread is shown"));
 	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++)
 		form_add_text(form, profile_key_name(noted_keys[i]),
 		              app->station.profile.values[noted_keys[i]], _(profile_key_help(noted_keys[i])));
 	TEXT_COPY(form->fields[FIELD_NOTED].placeholder, _("Ctrl-R measures it"));
+	form_add_choice(form, _("Guided"), no_yes, !app->tester.times_all,
+	                _("Whether the buttons, wheel, motion and CPI tests go step by step"));
+	form_add_text(form, _("Distance"), distance, _("Of a pass in the CPI test: 100mm, 20cm, 4in"));
 	add_light_fields(form, &app->request.light);
 	form_add_choice(form, _("Grab the mouse"), grabs, (int)app->request.grab,
 	                _("A grab keeps the pointer still during the run"));
@@ -186,4 +254,7 @@ void test_form_open(struct app *app)
 	form_add_choice(form, _("Save"), no_yes, app->request.save, _("Whether the run goes to the archive"));
 	form_add_choice(form, _("Ask before clearing"), no_yes, !app->clicker.clears_unasked,
 	                _("Whether c or BTN2 needs a second press to clear a latency run"));
+	if (app->station.feed && app->station.feed->device.simulated && !app->station.feed->recording)
+		form_add_choice(form, _("Demo fault"), demo_fault_names, first_fault(&app->request),
+		                _("What is wrong with the simulated mouse"));
 }

@@ -5,6 +5,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "bench/about.h"
+#include "report/steps.h"
 #include "tui/app.h"
 
 /* The live view covers one spell of movement: after a rest this long, the next motion starts another. */
@@ -28,22 +29,48 @@ void tester_clear(struct app *app)
 	analysis_free(tester->live);
 	tester->run = NULL;
 	tester->live = NULL;
-	tester->shown = NULL;
+	tester->analysis = tester->shown = NULL;
+}
+
+static void start_live(struct app *app)
+{
+	struct analysis_setup setup = about_live_setup(&app->station.feed->device, &app->station.profile);
+
+	setup.test = app->tester.test;
+	setup.distance_mm = request_test(&app->request, NULL, setup.test).distance_mm;
+	tester_clear(app);
+	app->tester.live = analysis_new(&setup);
+}
+
+static void cue_demo(struct app *app)
+{
+	struct run_setup setup = request_test(&app->request, NULL, app->tester.test);
+
+	if (app->station.feed)
+		feed_cue(app->station.feed,
+		         &(struct part){ setup.test, ACTOR_EVERY_STEP, setup.distance_mm });
+}
+
+void tester_choose(struct app *app, enum test test)
+{
+	if (test == app->tester.test)
+		return;
+	app->tester.test = test;
+	tester_clear(app);
+	cue_demo(app);
 }
 
 static void watch(struct app *app, const struct report *reports, size_t count, int64_t now_us)
 {
 	struct tester *tester = &app->tester;
+	bool is_rate = tester->test == TEST_RATE;
 
-	if (app->station.feed->recording || (tester->run && now_us - tester->done_us < HOLD_RESULT_US))
+	/* A guided run's result stays until it is cleared: reading it takes a while. */
+	if (app->station.feed->recording ||
+	    (tester->run && (!is_rate || now_us - tester->done_us < HOLD_RESULT_US)))
 		return;
-	if (tester->run || !tester->live || now_us - tester->last_motion_us > REST_US) {
-		struct analysis_setup setup =
-			about_live_setup(&app->station.feed->device, &app->station.profile);
-
-		tester_clear(app);
-		tester->live = analysis_new(&setup);
-	}
+	if (tester->run || !tester->live || (is_rate && now_us - tester->last_motion_us > REST_US))
+		start_live(app);
 	analysis_add(tester->live, reports, count);
 }
 
@@ -52,19 +79,19 @@ static void deliver(void *context, const struct report *reports, size_t count)
 	struct app *app = context;
 	struct tester *tester = &app->tester;
 	int64_t now_us = loop_now_us(app->bench.loop);
-	bool has_motion = false;
+	bool counts = false;
 
 	clicker_reports(app, reports, count);
 	plots_hear(app, reports, count);
-	for (size_t i = 0; i < count && !has_motion; i++)
-		has_motion = report_has_motion(&reports[i]);
+	for (size_t i = 0; i < count && !counts; i++)
+		counts = test_counts(tester->test, &reports[i]);
 	if (tester_is_busy(app))
 		run_add(tester->run, reports, count);
-	else if (has_motion)
+	else if (counts)
 		watch(app, reports, count, now_us);
 	else if (tester->live)
 		analysis_add(tester->live, reports, count);
-	if (has_motion)
+	if (counts)
 		tester->last_motion_us = now_us;
 	if (reports[count - 1].kind == REPORT_UNPLUG)
 		station_rescan(app);
@@ -75,6 +102,7 @@ void tester_attach(struct app *app)
 {
 	app->station.feed->deliver = deliver;
 	app->station.feed->context = app;
+	cue_demo(app);
 	plots_forget(app);
 }
 
@@ -87,7 +115,10 @@ static void run_done(void *context)
 	results_take(app, run_outcome(tester->run));
 	if (app->station.feed->failure.cause[0])
 		page_show_error(app, _("The recording ends early"), &app->station.feed->failure);
-	if (tester->duration_us && run_elapsed_us(tester->run) >= tester->duration_us)
+	if (tester->setup.guided)
+		cue_demo(app);
+	if (tester->setup.guided ||
+	    (tester->setup.duration_us && run_elapsed_us(tester->run) >= tester->setup.duration_us))
 		painter_ask(app->painter, PAINTER_BELL);
 	app_run_ended(app);
 }
@@ -96,18 +127,40 @@ void tester_start(struct app *app)
 {
 	struct tester *tester = &app->tester;
 	struct feed *feed = app->station.feed;
-	struct run_setup setup = request_run(&app->request, &app->station.profile);
+	struct request request = app->request;
+
+	if (tester->test != TEST_RATE && !tester->times_all)
+		request.duration_us = 0;
+
+	struct run_setup setup = request_test(&request, &app->station.profile, tester->test);
 
 	if (tester->until_stopped || feed->recording)
 		setup.duration_us = 0;
-	if (feed->recording)
+	if (feed->recording) {
 		setup.wait_us = 0;
+		setup.guided = false;
+	}
 	setup.done = run_done;
 	setup.context = app;
 	tester_clear(app);
 	plots_forget(app);
-	tester->duration_us = setup.duration_us;
+	tester->setup = setup;
 	tester->run = run_start(feed, &setup);
+}
+
+void tester_start_or_stop(struct app *app)
+{
+	const struct feed *feed = app->station.feed;
+
+	if (app_is_busy(app))
+		app_stop_run(app);
+	else if (feed && feed->recording)
+		station_replay_again(app);
+	else if (feed && !feed->ended)
+		repeats_begin(app, tester_start);
+	else
+		app_notify(app, ROLE_WARNING,
+		           _("A run needs a mouse. F3 chooses one, and m starts the demo"));
 }
 
 void tester_stop(struct app *app)
@@ -130,13 +183,18 @@ void tester_update(struct app *app)
 
 	bool frozen = tester->run && run_state(tester->run) != RUN_MEASURING;
 
-	tester->shown = tester->run ? run_analysis(tester->run) : tester->live;
-	if (tester->shown && analysis_rate(tester->shown)->reports == 0)
-		tester->shown = NULL;
-	tester->moving =
-		tester->shown && !frozen && loop_now_us(app->bench.loop) - tester->last_motion_us < STILL_US;
-	if (tester->shown)
-		analysis_live_result(tester->shown, &tester->result);
+	if (!tester->run && !tester->live && app->station.feed)
+		start_live(app);
+	/* Buttons and the wheel are shown against the time that has passed, and a rate is not. */
+	if (tester->live && tester->test != TEST_RATE && app->station.feed)
+		analysis_advance(tester->live, feed_now_us(app->station.feed));
+	tester->analysis = tester->run ? run_analysis(tester->run) : tester->live;
+	tester->shown =
+		tester->analysis && analysis_rate(tester->analysis)->reports ? tester->analysis : NULL;
+	tester->moving = (tester->shown || tester->test != TEST_RATE) && !frozen &&
+	                 loop_now_us(app->bench.loop) - tester->last_motion_us < STILL_US;
+	if (tester->analysis)
+		analysis_live_result(tester->analysis, &tester->result);
 	else
 		result_init(&tester->result);
 }
@@ -152,6 +210,12 @@ static enum role advise_measuring(struct app *app, char *out, size_t size)
 	}
 	if (app->station.feed->recording) {
 		text_copy(out, size, _("Playing the recording. Space stops"));
+		return ROLE_TEXT;
+	}
+	if (tester->test != TEST_RATE) {
+		text_copy(out, size,
+		          run_guide(tester->run) ? _("A guided run is under way. F7 shows its steps")
+		                                 : steps_advice(tester->test));
 		return ROLE_TEXT;
 	}
 	if (tester->moving && isnan(result_value(&tester->result, METRIC_SUSTAINED_HZ))) {
@@ -170,8 +234,12 @@ static const char *advise_idle(const struct app *app)
 		return _("No mouse. F3 chooses one, and m starts the simulated demo");
 	if (app->station.feed->recording)
 		return _("The replay is over. Press i for its result, or Space to play it again");
+	if (tester->run && tester->test != TEST_RATE)
+		return _("This is the last run. i shows its result, c goes live, Space starts another");
 	if (tester->run)
 		return _("This is the last run. Press i for its result, or Space for another");
+	if (tester->test != TEST_RATE)
+		return _("Live, and not recorded. Space starts a run, and c starts afresh");
 	if (!tester->shown)
 		return _("Move the mouse to see it live, or press Space to start a run");
 	if (isnan(result_value(&tester->result, METRIC_SUSTAINED_HZ)))
@@ -190,6 +258,8 @@ enum role tester_advise(struct app *app, char *out, size_t size)
 	switch (app->tester.run ? run_state(app->tester.run) : RUN_DONE) {
 	case RUN_PREPARING:
 	case RUN_WAITING:
+		if (app->tester.test != TEST_RATE)
+			return advise_measuring(app, out, size);
 		text_copy(out, size,
 		          _("Move the mouse in fast circles: the run starts with its first report"));
 		break;

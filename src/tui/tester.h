@@ -1,4 +1,4 @@
-/* What the rate panes show: the movement of the moment, a run in progress, or the run that just ended. */
+/* What the mouse's panes show: the input of the moment, a run in progress, or the run that just ended. */
 #pragma once
 
 #include "bench/run.h"
@@ -7,20 +7,29 @@
 struct app;
 
 struct tester {
+	enum test test; /* that is watched, and that a run is of */
 	struct analysis *live;
-	int64_t last_motion_us; /* on the loop's clock */
+	int64_t last_motion_us; /* or whatever else that test is about; on the loop's clock */
 	struct run *run;        /* stays a while after it is done, for the panes */
-	int64_t duration_us;    /* of that run; 0 until stopped */
+	struct run_setup setup; /* of that run */
 	int64_t done_us;
-	bool until_stopped; /* for the next run */
+	bool until_stopped; /* for the next rate test */
+	bool times_all;     /* the next run has a duration even if it could be guided */
 	/* For this frame: */
-	const struct analysis *shown; /* NULL before any motion */
+	const struct analysis *analysis; /* NULL without a mouse */
+	const struct analysis *shown;    /* the same, but NULL before any motion */
 	struct result result;
 	bool moving;
 };
 
 /* Starts listening to the station's new feed. */
 void tester_attach(struct app *app);
+
+/* Between runs: watches for another test. */
+void tester_choose(struct app *app, enum test test);
+
+/* What Space does: stops any run, or starts the test as often as is asked for, or says why it cannot. */
+void tester_start_or_stop(struct app *app);
 
 void tester_start(struct app *app);
 void tester_stop(struct app *app);
@@ -32,7 +41,7 @@ bool tester_is_busy(const struct app *app);
 /* Whether the next frame would differ even with no new report. */
 bool tester_is_changing(const struct app *app);
 
-/* Brings `shown`, `result` and `moving` up to the present. */
+/* Brings `analysis`, `shown`, `result` and `moving` up to the present. */
 void tester_update(struct app *app);
 
 /* What to do next, or why a figure is missing. */

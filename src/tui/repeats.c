@@ -1,0 +1,77 @@
+#include "tui/repeats.h"
+
+#include "base/i18n.h"
+#include "report/repeat.h"
+#include "tui/app.h"
+
+#define REST_US (2 * US_PER_S)
+
+static void write_spread(struct layout *layout, const struct page *page)
+{
+	repeat_write_document(layout, page->subject);
+}
+
+static void conclude(struct app *app)
+{
+	struct repeats *repeats = &app->repeats;
+	json_t *documents = rounds_documents(&repeats->rounds);
+
+	if (json_array_size(documents) > 1 && app->view->scope != SCOPE_FORM) {
+		json_t *whole = repeat_document(documents);
+
+		page_show(app, _("Repeatability"), write_spread, whole);
+		json_decref(whole);
+	}
+	json_decref(documents);
+	loop_cancel(app->bench.loop, &repeats->timer);
+	rounds_release(&repeats->rounds);
+	repeats->resting = false;
+}
+
+static void start_next(void *context)
+{
+	struct app *app = context;
+
+	app->repeats.resting = false;
+	app_clear_notice(app);
+	if (app->station.feed && !app->station.feed->ended)
+		app->repeats.start(app);
+	if (!app_is_busy(app))
+		conclude(app);
+}
+
+void repeats_begin(struct app *app, void (*start)(struct app *app))
+{
+	struct repeats *repeats = &app->repeats;
+
+	rounds_release(&repeats->rounds);
+	repeats->start = start;
+	repeats->timer = (struct loop_timer){ .fire = start_next, .context = app };
+	start(app);
+	if (app_is_busy(app) && app->request.runs > 1)
+		repeats->rounds.wanted = (size_t)app->request.runs;
+}
+
+void repeats_take(struct app *app, const struct outcome *outcome)
+{
+	struct repeats *repeats = &app->repeats;
+
+	if (!repeats->rounds.wanted)
+		return;
+	rounds_add(&repeats->rounds, outcome);
+	if (!rounds_go_on(&repeats->rounds)) {
+		conclude(app);
+		return;
+	}
+	repeats->resting = true;
+	loop_after(app->bench.loop, &repeats->timer, REST_US);
+	app_notify(app, ROLE_TITLE, _("Run %zu of %zu starts in a moment. Space stops"),
+	           repeats->rounds.count + 1, repeats->rounds.wanted);
+}
+
+void repeats_stop(struct app *app)
+{
+	app->repeats.rounds.stopped = true;
+	if (app->repeats.resting)
+		conclude(app);
+}
