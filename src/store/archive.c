@@ -260,24 +260,30 @@ static bool pass_chunk(sqlite3_stmt *row, report_sink *sink, void *context)
 	       tally.reports == sqlite3_column_int64(row, 1);
 }
 
-/* Returns how many chunks there were before the first gap. */
-static int64_t pass_chunks(struct db *db, int64_t id, report_sink *sink, void *context)
+/* Returns the number of the first chunk that is not there, or `total` if the reader had enough. */
+static int64_t pass_chunks(struct db *db, int64_t id, int64_t total, const struct archive_reader *reader)
 {
-	sqlite3_stmt *query = db_query(
-		db, "SELECT sequence, reports, checksum, data FROM chunks WHERE run = ?1 ORDER BY sequence",
-		DB_VALUES(DB_INT(id)));
-	int64_t count = 0;
+	sqlite3_stmt *query = db_query(db,
+	                               "SELECT sequence, reports, checksum, data FROM chunks "
+	                               "WHERE run = ?1 AND sequence >= ?2 ORDER BY sequence",
+	                               DB_VALUES(DB_INT(id), DB_INT(reader->first_chunk)));
+	int64_t next = reader->first_chunk;
 
-	for (; db_row(db, query) && sqlite3_column_int64(query, 0) == count; count++)
-		if (!pass_chunk(query, sink, context))
-			db_damaged(db, _("chunk %lld of run %lld fails its check"), (long long)count,
+	for (; db_row(db, query) && sqlite3_column_int64(query, 0) == next; next++) {
+		if (reader->wants && !reader->wants(reader->context, next)) {
+			next = total;
+			break;
+		}
+		if (!pass_chunk(query, reader->sink, reader->context))
+			db_damaged(db, _("chunk %lld of run %lld fails its check"), (long long)next,
 			           (long long)id);
+	}
 	sqlite3_finalize(query);
-	return count;
+	return next;
 }
 
-int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
-                         struct error *error)
+int archive_read_chunks(struct archive *archive, int64_t id, const struct archive_reader *reader,
+                        struct error *error)
 {
 	struct db *db = start_call(archive);
 
@@ -285,7 +291,7 @@ int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink,
 	require_run(db, id);
 
 	int64_t expected = db_run(db, "SELECT chunk_count FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
-	int64_t passed = pass_chunks(db, id, sink, context);
+	int64_t passed = pass_chunks(db, id, expected, reader);
 
 	if (db->status == 0 && passed != expected) {
 		db->status = error_set(&db->error, EBADMSG, _("chunk %lld of run %lld is missing from %s"),
@@ -295,6 +301,13 @@ int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink,
 		               "to have it merged. Otherwise restore a backup."));
 	}
 	return end_call(archive, error);
+}
+
+int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
+                         struct error *error)
+{
+	return archive_read_chunks(archive, id, &(struct archive_reader){ .sink = sink, .context = context },
+	                           error);
 }
 
 int archive_read_events(struct archive *archive, int64_t id, json_t **events, struct error *error)

@@ -62,6 +62,18 @@ int archive_load(struct archive *archive, int64_t id, struct archive_run *run, s
 int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
                          struct error *error);
 
+struct archive_reader {
+	int64_t first_chunk; /* they are numbered from 0 */
+	bool (*wants)(void *context,
+	              int64_t chunk); /* asked before each, unless NULL; false ends the reading */
+	report_sink *sink;
+	void *context;
+};
+
+/* The same for a stretch of the run. The chunks outside it are neither read nor checked. */
+int archive_read_chunks(struct archive *archive, int64_t id, const struct archive_reader *reader,
+                        struct error *error);
+
 /* A new array of a run's events, in order. */
 int archive_read_events(struct archive *archive, int64_t id, json_t **events, struct error *error);
 

@@ -167,6 +167,11 @@ bool chunk_add(struct chunk *chunk, const struct report *report)
 	return true;
 }
 
+void chunk_clear(struct chunk *chunk)
+{
+	memset(chunk, 0, offsetof(struct chunk, bytes));
+}
+
 struct decoder {
 	const uint8_t *next, *end;
 	bool started;

@@ -20,6 +20,9 @@ struct chunk {
 /* Returns false, adding nothing, when the chunk is full. Allocates nothing. */
 bool chunk_add(struct chunk *chunk, const struct report *report);
 
+/* Empties it for another use. */
+void chunk_clear(struct chunk *chunk);
+
 typedef void report_sink(void *context, const struct report *reports, size_t count);
 
 /* Passes the reports to `sink` in order. Returns 0, or -EBADMSG at the first bytes that make no sense. */

@@ -1,0 +1,329 @@
+#include "bench/reel.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "bench/about.h"
+#include "bench/offline.h"
+
+#define BATCH_REPORTS 256
+#define BOOKMARKS_MAX 4096
+/* Years, so only nonsense reaches it; it keeps the arithmetic on times from overflowing. */
+#define CLOCK_MAX_US (INT64_C(1) << 47)
+
+struct motion_clock {
+	bool started;
+	int64_t source_us, time_us; /* the same moment */
+};
+
+/* A chunk with motion, where playing can begin. */
+struct bookmark {
+	int64_t chunk;
+	struct motion_clock clock; /* before it */
+	int64_t first_motion_us;
+};
+
+struct reel {
+	int (*read)(const struct reel *reel, const struct archive_reader *reader, struct error *error);
+	json_t *document;
+	char *path;
+	int64_t id;
+	struct chunk *chunks;
+	size_t chunk_count;
+	const atomic_bool *stop;
+	bool surveyed;
+	struct reel_outline outline;
+	size_t bookmark_count;
+	int64_t bookmark_spacing; /* in chunks */
+	struct bookmark bookmarks[BOOKMARKS_MAX];
+};
+
+static int read_archive(const struct reel *reel, const struct archive_reader *reader, struct error *error)
+{
+	struct archive *archive;
+	int status = archive_open(reel->path, ARCHIVE_READ, &archive, error);
+
+	if (status < 0)
+		return status;
+	status = archive_read_chunks(archive, reel->id, reader, error);
+	archive_close(archive);
+	return status;
+}
+
+/* A file cannot be entered in the middle, so all of it is chunk 0. It ends with a stop, as a run does. */
+static int read_file(const struct reel *reel, const struct archive_reader *reader, struct error *error)
+{
+	struct report reports[BATCH_REPORTS];
+	struct recording *recording;
+	ssize_t count = 1;
+	int status = recording_open(reel->path, &recording, error);
+
+	if (status < 0)
+		return status;
+	while (reader->wants(reader->context, 0) &&
+	       (count = recording_read(recording, reports, BATCH_REPORTS, error)) > 0)
+		reader->sink(reader->context, reports, (size_t)count);
+	if (count == 0) {
+		struct report stop = { .kind = REPORT_STOP,
+			               .time_us = recording_info(recording)->last_event_us };
+
+		reader->sink(reader->context, &stop, 1);
+	}
+	recording_close(recording);
+	return count < 0 ? (int)count : 0;
+}
+
+static int read_memory(const struct reel *reel, const struct archive_reader *reader, struct error *error)
+{
+	for (size_t i = (size_t)reader->first_chunk;
+	     i < reel->chunk_count && reader->wants(reader->context, (int64_t)i); i++) {
+		if (chunk_decode(reel->chunks[i].bytes, reel->chunks[i].size, reader->sink, reader->context) <
+		    0)
+			return error_set(error, EBADMSG, _("the reports in memory are damaged"));
+	}
+	return 0;
+}
+
+struct reel *reel_from_chunks(json_t *document, struct chunk *chunks, size_t count)
+{
+	struct reel *reel = mem_alloc(1, sizeof *reel);
+
+	reel->read = read_memory;
+	reel->document = document;
+	reel->chunks = chunks;
+	reel->chunk_count = count;
+	return reel;
+}
+
+static struct reel *reel_on_disk(json_t *document, const char *path, int64_t id)
+{
+	struct reel *reel = reel_from_chunks(document, NULL, 0);
+
+	reel->read = id ? read_archive : read_file;
+	reel->path = mem_strdup(path);
+	reel->id = id;
+	return reel;
+}
+
+int reel_open_run(const char *archive_path, int64_t id, struct reel **out, struct error *error)
+{
+	json_t *document;
+	int status = offline_load_run(archive_path, id, &document, error);
+
+	if (status == 0)
+		*out = reel_on_disk(document, archive_path, id);
+	return status;
+}
+
+int reel_open_file(const char *path, const struct profile *profile, struct reel **out, struct error *error)
+{
+	struct stat file;
+	json_t *document;
+
+	if (strcmp(path, "-") == 0 ||
+	    (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))) {
+		error_describe(error, _("%s can be read only once, and this takes several passes"), path);
+		error_remedy(error, _("Save the recording to a file, and name that."));
+		return -ESPIPE;
+	}
+
+	int status = offline_analyze(path, NULL, profile, &document, error);
+
+	if (status == 0)
+		*out = reel_on_disk(document, path, 0);
+	return status;
+}
+
+void reel_close(struct reel *reel)
+{
+	if (!reel)
+		return;
+	json_decref(reel->document);
+	free(reel->chunks);
+	free(reel->path);
+	free(reel);
+}
+
+json_t *reel_document(const struct reel *reel)
+{
+	return reel->document;
+}
+
+void reel_stop_on(struct reel *reel, const atomic_bool *stop)
+{
+	reel->stop = stop;
+}
+
+struct playing {
+	struct reel *reel;
+	report_sink *sink;
+	void *context;
+	struct motion_clock clock;
+	int64_t to_us;
+	bool past_end, stopped;
+	struct bookmark place; /* of the chunk in hand */
+};
+
+static bool wants_chunk(void *context, int64_t chunk)
+{
+	struct playing *playing = context;
+
+	playing->place = (struct bookmark){ .chunk = chunk, .clock = playing->clock };
+	playing->stopped = playing->reel->stop && atomic_load(playing->reel->stop);
+	return !playing->stopped && !playing->past_end;
+}
+
+static int play(struct playing *playing, int64_t first_chunk, report_sink *pass, struct error *error)
+{
+	struct archive_reader reader = { first_chunk, wants_chunk, pass, playing };
+	int status = playing->reel->read(playing->reel, &reader, error);
+
+	if (status == 0 && playing->stopped)
+		return error_set(error, ECANCELED, _("the reading was stopped"));
+	return status;
+}
+
+static void pass_raw(void *context, const struct report *reports, size_t count)
+{
+	const struct playing *playing = context;
+
+	playing->sink(playing->context, reports, count);
+}
+
+int reel_play(struct reel *reel, report_sink *sink, void *context, struct error *error)
+{
+	return play(&(struct playing){ .reel = reel, .sink = sink, .context = context }, 0, pass_raw, error);
+}
+
+/* Returns whether the source's clock stepped back. A mark is stamped when we notice, so it cannot tell. */
+static bool follow_clock(struct motion_clock *clock, const struct report *report)
+{
+	if (!clock->started) {
+		*clock = (struct motion_clock){ report_has_motion(report), report->time_us, 0 };
+		return false;
+	}
+
+	bool behind = report->time_us < clock->source_us;
+
+	if (behind && report->kind != REPORT_FRAME)
+		return false;
+	if (!behind)
+		clock->time_us += (int64_t)MIN((uint64_t)report->time_us - (uint64_t)clock->source_us,
+		                               (uint64_t)(CLOCK_MAX_US - clock->time_us));
+	clock->source_us = report->time_us;
+	return behind;
+}
+
+static void pass_timed(void *context, const struct report *reports, size_t count)
+{
+	struct playing *playing = context;
+	struct report timed[BATCH_REPORTS];
+	size_t held = 0;
+
+	for (size_t i = 0; i < count && !playing->past_end; i++) {
+		if (held + 2 > BATCH_REPORTS) {
+			playing->sink(playing->context, timed, held);
+			held = 0;
+		}
+		if (follow_clock(&playing->clock, &reports[i]))
+			timed[held++] =
+				(struct report){ .kind = REPORT_CUT, .time_us = playing->clock.time_us };
+		if (!playing->clock.started)
+			continue;
+		timed[held] = reports[i];
+		timed[held++].time_us = playing->clock.time_us;
+		playing->past_end = playing->clock.time_us > playing->to_us && report_has_motion(&reports[i]);
+	}
+	if (held > 0)
+		playing->sink(playing->context, timed, held);
+}
+
+/* When the list is full, every other one goes. */
+static void add_bookmark(struct reel *reel, const struct bookmark *bookmark)
+{
+	if (reel->bookmark_count == BOOKMARKS_MAX) {
+		reel->bookmark_count /= 2;
+		reel->bookmark_spacing *= 2;
+		for (size_t i = 0; i < reel->bookmark_count; i++)
+			reel->bookmarks[i] = reel->bookmarks[2 * i];
+	}
+	reel->bookmarks[reel->bookmark_count++] = *bookmark;
+}
+
+static void survey(void *context, const struct report *reports, size_t count)
+{
+	struct playing *playing = context;
+	struct reel *reel = playing->reel;
+
+	for (size_t i = 0; i < count; i++) {
+		follow_clock(&playing->clock, &reports[i]);
+		if (!report_has_motion(&reports[i]))
+			continue;
+		reel->outline.reports++;
+		reel->outline.last_us = playing->clock.time_us;
+		if (playing->place.chunk - reel->bookmarks[reel->bookmark_count - 1].chunk >=
+		    reel->bookmark_spacing) {
+			playing->place.first_motion_us = playing->clock.time_us;
+			add_bookmark(reel, &playing->place);
+		}
+	}
+}
+
+int reel_outline(struct reel *reel, struct reel_outline *outline, struct error *error)
+{
+	if (!reel->surveyed) {
+		reel->outline = (struct reel_outline){ 0 };
+		reel->bookmark_count = 1; /* the start, which is all zeros */
+		reel->bookmark_spacing = 1;
+
+		int status = play(&(struct playing){ .reel = reel }, 0, survey, error);
+
+		if (status < 0)
+			return status;
+		reel->surveyed = true;
+	}
+	*outline = reel->outline;
+	return 0;
+}
+
+int reel_play_span(struct reel *reel, int64_t from_us, int64_t to_us, report_sink *sink, void *context,
+                   struct error *error)
+{
+	struct reel_outline outline;
+	int status = reel_outline(reel, &outline, error);
+	size_t start = 0;
+
+	if (status < 0)
+		return status;
+	while (start + 1 < reel->bookmark_count && reel->bookmarks[start + 1].first_motion_us < from_us)
+		start++;
+
+	struct playing playing = { reel, sink, context, reel->bookmarks[start].clock, to_us };
+
+	return play(&playing, reel->bookmarks[start].chunk, pass_timed, error);
+}
+
+static void add_to_envelope(void *envelope, const struct report *reports, size_t count)
+{
+	envelope_add(envelope, reports, count);
+}
+
+int reel_envelope(struct reel *reel, const struct envelope_setup *setup, struct envelope **out,
+                  struct error *error)
+{
+	struct envelope_setup with_dpi = *setup;
+
+	with_dpi.dpi = about_setup(reel->document).dpi;
+
+	struct envelope *envelope = envelope_new(&with_dpi);
+	int status = reel_play_span(reel, setup->from_us, setup->to_us, add_to_envelope, envelope, error);
+
+	if (status == 0)
+		*out = envelope;
+	else
+		envelope_free(envelope);
+	return status;
+}

@@ -1,0 +1,58 @@
+/*
+ * A run's document and its raw reports, wherever they are kept. Reports are played to a callback and never
+ * held whole. Everything here may block; use a reel from one thread at a time.
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "base/json.h"
+#include "measure/envelope.h"
+#include "store/chunk.h"
+#include "store/profile.h"
+
+struct reel;
+
+int reel_open_run(const char *archive_path, int64_t id, struct reel **out, struct error *error);
+
+/* Analyses the file for its document; `profile` may be NULL. A pipe is refused: it can be read only once. */
+int reel_open_file(const char *path, const struct profile *profile, struct reel **out, struct error *error);
+
+/* Takes over `document`, and `chunks`, which is from mem_alloc(). Does not block. */
+struct reel *reel_from_chunks(json_t *document, struct chunk *chunks, size_t count);
+
+void reel_close(struct reel *reel);
+
+/* Borrowed. */
+json_t *reel_document(const struct reel *reel);
+
+/* Once another thread sets `*stop`, any playing ends soon with -ECANCELED. */
+void reel_stop_on(struct reel *reel, const atomic_bool *stop);
+
+/* Every report and mark as the source has it. After a failure, what `sink` has had is not the whole run. */
+int reel_play(struct reel *reel, report_sink *sink, void *context, struct error *error);
+
+/*
+ * The rest is on the clock of the motion, which is 0 at the first report with motion and never decreases:
+ * where the source's steps back it stands still, and a REPORT_CUT is put in. The first of these calls reads
+ * the whole run, to learn where each time is.
+ */
+
+struct reel_outline {
+	uint64_t reports; /* with motion */
+	int64_t last_us;  /* of the last of them */
+};
+
+int reel_outline(struct reel *reel, struct reel_outline *outline, struct error *error);
+
+/*
+ * Plays from a report with motion before `from_us` to one after `to_us`, where there are such, and maybe a
+ * little more. A file is read from its start; of the others, only the chunks that hold this are read.
+ */
+int reel_play_span(struct reel *reel, int64_t from_us, int64_t to_us, report_sink *sink, void *context,
+                   struct error *error);
+
+/* A new envelope of a span, with the DPI of the run's settings in place of the setup's. */
+int reel_envelope(struct reel *reel, const struct envelope_setup *setup, struct envelope **out,
+                  struct error *error);
