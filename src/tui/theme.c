@@ -46,20 +46,20 @@ static const struct style styles[ROLE_COUNT] = {
 static const struct glyphs unicode = {
 	{ U'─', U'│', U'╭', U'╮', U'╰', U'╯' }, { U'━', U'┃', U'┏', U'┓', U'┗', U'┛' },
 	{ ' ', U'▁', U'▂', U'▃', U'▄', U'▅', U'▆', U'▇', U'█' }, U'┤', U'•', U'○', U'…', U'━', U'─',
-	{ U'▀', U'▄', U'█' }, .has_braille = true,
+	{ U'▀', U'▄', U'█' }, U'┬', .has_braille = true,
 };
 
 /* What the fonts of the Linux console hold. */
 static const struct glyphs console = {
 	{ U'─', U'│', U'┌', U'┐', U'└', U'┘' }, { U'═', U'║', U'╔', U'╗', U'╚', U'╝' },
 	{ ' ', '_', '_', U'▄', U'▄', U'▄', U'█', U'█', U'█' }, U'┤', U'·', 'o', '~', U'═', U'─',
-	{ U'▀', U'▄', U'█' },
+	{ U'▀', U'▄', U'█' }, U'┬',
 };
 
 static const struct glyphs plain = {
 	{ '-', '|', '+', '+', '+', '+' }, { '=', '|', '#', '#', '#', '#' },
 	{ ' ', '_', '_', '.', ':', ':', '#', '#', '#' }, '+', '*', 'o', '~', '=', '-',
-	{ '\'', '.', ':' },
+	{ '\'', '.', ':' }, '+',
 };
 /* clang-format on */
 

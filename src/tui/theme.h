@@ -44,6 +44,7 @@ struct glyphs {
 	uint32_t levels[GLYPH_LEVELS + 1]; /* a cell filled from the bottom, in eighths */
 	uint32_t tick, dot, ring, ellipsis, done, to_do;
 	struct half_glyphs halves;
+	uint32_t tick_below; /* on a horizontal axis */
 	bool has_braille;
 };
 
