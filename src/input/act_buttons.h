@@ -3,10 +3,17 @@
 
 #include "input/act.h"
 
-/* What really happened, to judge the analyser by. */
-struct buttons_truth {
-	int steps;
+/* The person uses the left button, and in the first step the right one too. */
+#define ACT_BUTTONS 2
+
+struct button_truth {
+	int presses, clicks, double_clicks, press_bounces, release_bounces, dropouts;
 };
 
-/* Appends one step's reports to `act`, and adds to `truth`. */
+/* What really happened, to judge the analyser by. */
+struct buttons_truth {
+	struct button_truth buttons[ACT_BUTTONS];
+};
+
+/* Appends one step's reports to `act`, and adds to `truth`. The faults are in the left button. */
 void act_buttons(struct act *act, const struct cue *cue, struct buttons_truth *truth);

@@ -1,10 +1,30 @@
 /* Clicks, bounces and dropouts. doc/buttons.md has the rules. */
 #pragma once
 
+#include "measure/buttons_contact.h"
 #include "measure/result.h"
 #include "measure/setup.h"
 
+#define BUTTONS_EDGES 512
+
+enum edge_kind {
+	EDGE_PRESS,
+	EDGE_RELEASE,
+	EDGE_LOST, /* the button was down when the stream broke */
+};
+
+struct edge {
+	int64_t time_us;
+	int64_t since_us; /* the button's edge before; negative if that is not known */
+	int button;
+	enum edge_kind kind;
+};
+
 struct buttons;
+
+/* In JSON; _() gives its name. */
+const char *button_key(int button);
+const struct term *opening_term(enum opening_kind kind);
 
 struct buttons *buttons_new(const struct analysis_setup *setup);
 void buttons_free(struct buttons *buttons);
@@ -19,6 +39,16 @@ void buttons_add(struct buttons *buttons, const struct report *report, int64_t t
 int buttons_progress(const struct buttons *buttons, int64_t now_us);
 
 bool buttons_any_held(const struct buttons *buttons);
+bool buttons_held(const struct buttons *buttons, int button);
+bool buttons_used(const struct buttons *buttons, int button);
+
+/* A button's findings if the stream ended at `now_us`. */
+void buttons_contact(const struct buttons *buttons, int button, int64_t now_us, struct contact *out);
+
+/* One of the latest BUTTONS_EDGES edges, the newest at `age` 0, or NULL. */
+const struct edge *buttons_edge(const struct buttons *buttons, size_t age);
+
+const struct thresholds *buttons_thresholds(const struct buttons *buttons);
 
 /* Adds the section and its remarks, if there is data. It sets the status only of a test that is about it. */
 void buttons_result(const struct buttons *buttons, const struct ending *ending, struct result *result);
