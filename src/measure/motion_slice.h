@@ -1,0 +1,46 @@
+/* Gathers reports into slices of time, over which a speed means something. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The motion after `start_us`, up to and including the report at `end_us`. */
+struct slice {
+	int64_t start_us, end_us;
+	int64_t dx, dy;
+	int64_t reports;
+};
+
+static inline int64_t slice_us(const struct slice *slice)
+{
+	return slice->end_us - slice->start_us;
+}
+
+/*
+ * Whether the report at `next_us` belongs to the next slice. A slice never ends inside a bunch, since the
+ * rest of the bunch is motion from the time that it has already counted.
+ */
+static inline bool slice_is_full(const struct slice *slice, int64_t shortest_us, int64_t next_us)
+{
+	return slice_us(slice) >= shortest_us &&
+	       2 * (next_us - slice->end_us) * slice->reports >= slice_us(slice);
+}
+
+static inline void slice_add(struct slice *slice, int32_t dx, int32_t dy, int64_t time_us)
+{
+	slice->end_us = time_us;
+	slice->dx += dx;
+	slice->dy += dy;
+	slice->reports++;
+}
+
+static inline struct slice slice_from(int64_t start_us)
+{
+	return (struct slice){ .start_us = start_us, .end_us = start_us };
+}
+
+static inline double motion_length(int64_t dx, int64_t dy)
+{
+	return sqrt((double)dx * (double)dx + (double)dy * (double)dy);
+}
