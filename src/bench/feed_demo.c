@@ -67,6 +67,11 @@ static void see_click(void *feed)
 void feed_demo_click(struct feed *feed, int64_t hold_us)
 {
 	struct demo_feed *self = self_of(feed);
+
+	/* One hand at a time: a second finger would look like bounce. */
+	if (self->actor.part.test != TEST_RATE)
+		return;
+
 	int64_t press_us = demo_click_us(&self->demo, feed_now_us(feed));
 
 	self->edges[0] = (struct report){ .time_us = press_us, .pressed = 1 };
@@ -87,6 +92,8 @@ static void cue(struct feed *feed, const struct part *part)
 
 	while (part->test != self->actor.part.test && self->next.time_us <= now_us)
 		self->next = demo_next(&self->demo);
+	if (part->test != TEST_RATE)
+		self->edges_left = 0;
 	actor_cue(&self->actor, part, now_us);
 }
 

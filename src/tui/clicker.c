@@ -167,6 +167,7 @@ static void start_on_stage(struct app *app)
 	setup.run.context = app;
 	setup.run.duration_us = setup.run.wait_us = 0;
 	clicker_clear(app);
+	tester_choose(app, TEST_RATE);
 	tester_clear(app);
 	if (feed->device.simulated)
 		feed_demo_rest(feed, true);

@@ -81,7 +81,8 @@ static void deliver(void *context, const struct report *reports, size_t count)
 	int64_t now_us = loop_now_us(app->bench.loop);
 	bool counts = false;
 
-	clicker_reports(app, reports, count);
+	if (tester->test == TEST_RATE)
+		clicker_reports(app, reports, count);
 	plots_hear(app, reports, count);
 	for (size_t i = 0; i < count && !counts; i++)
 		counts = test_counts(tester->test, &reports[i]);
