@@ -77,7 +77,7 @@
 		   "read low. 'mousebench motion' tests for that.") },
 	[REMARK_SMOOTHING] = { "smoothing",
 		N_("Every flick faded out alike, over {stop_ms} ms or more, as through a smoothing filter. Turn "
-		   "smoothing or ripple control off, or lower the DPI, and retest against something firm."), true },
+		   "smoothing or ripple control off, or lower the DPI, and retest with harder stops."), true },
 	[REMARK_SNAPPING] = { "angle_snapping",
 		N_("The lines were dead level for {flat_pct} % of their length, which a free hand rarely manages. "
 		   "Turn angle snapping or prediction off, and retest with no edge to guide the mouse."), true },

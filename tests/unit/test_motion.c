@@ -147,15 +147,15 @@ TEST(clipping_is_a_run_at_a_limit_that_nothing_exceeds)
 
 	for (size_t i = 0; i < 2 * ARRAY_LEN(cases); i++) {
 		struct stream stream = begin(i % 2 ? TEST_MOTION : TEST_RATE, 0, 0);
+		int clipped = cases[i / 2].clipped;
 		struct result result;
 
 		move(&stream, cases[i / 2].run, 5, cases[i / 2].counts);
 		move(&stream, 1, 5, cases[i / 2].later);
 		finish(&stream, &result);
-		assert_figure(METRIC_CLIPPED_REPORTS, cases[i / 2].clipped);
-		assert_int_equal(has_remark(&result, REMARK_CLIPPING), cases[i / 2].clipped && i % 2);
-		assert_int_equal(has_remark(&result, REMARK_CLIPPING_ASIDE),
-		                 cases[i / 2].clipped && !(i % 2));
+		assert_figure(METRIC_CLIPPED_REPORTS, clipped);
+		assert_int_equal(has_remark(&result, REMARK_CLIPPING), clipped && i % 2);
+		assert_int_equal(has_remark(&result, REMARK_CLIPPING_ASIDE), clipped && !(i % 2));
 	}
 }
 
