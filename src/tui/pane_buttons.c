@@ -6,13 +6,14 @@
 #include "tui/diagnosis_panes.h"
 
 #define USUAL_BUTTONS 5 /* shown before they are pressed, where there is room */
-#define NAME_WIDTH 9
+#define NAME_WIDTH 8
+#define LANE_X (NAME_WIDTH + 1)
 #define STATE_WIDTH 6
 #define FIGURE_WIDTH 8
 #define EDGES_WIDTH 40
-#define TIMELINE_US (3 * US_PER_S)
+#define TIMELINE_US (2 * US_PER_S)
 #define TIMELINE_LEAD_US (200 * US_PER_MS)
-#define TIMELINE_TICK_US US_PER_S
+#define TIMELINE_TICK_US (500 * US_PER_MS)
 
 struct scene {
 	const struct buttons *buttons;
@@ -89,13 +90,13 @@ static void draw_figure(struct area row, int end_x, const struct scene *scene, i
 
 static void draw_table(struct area area, const struct scene *scene)
 {
-	int room = area.width - NAME_WIDTH - STATE_WIDTH - 1;
+	int room = area.width - NAME_WIDTH - STATE_WIDTH;
 	int step = CLAMP(room / (int)ARRAY_LEN(columns), FIGURE_WIDTH + 1, 2 * FIGURE_WIDTH);
 
 	for (int i = 0; i < scene->shown_count; i++) {
 		bool held = buttons_held(scene->buttons, scene->shown[i]);
 
-		area_text(area, 1, i + 1, ROLE_TEXT, "%s", _(button_key(scene->shown[i])));
+		area_text(area, 0, i + 1, ROLE_TEXT, "%s", _(button_key(scene->shown[i])));
 		area_text(area, NAME_WIDTH, i + 1, held ? ROLE_SELECTED : ROLE_LABEL, " %s ",
 		          held ? _("DOWN") : _("up"));
 	}
@@ -126,13 +127,13 @@ static void draw_edges(struct area area, const struct scene *scene)
 		const struct edge *edge = buttons_edge(scene->buttons, (size_t)y);
 		char since[32];
 
-		area_text(area, 1, y, ROLE_TEXT, "%s", _(button_key(edge->button)));
-		area_text(area, 10, y, ROLE_TEXT, "%s", _(kinds[edge->kind]));
+		area_text(area, 0, y, ROLE_TEXT, "%s", _(button_key(edge->button)));
+		area_text(area, 9, y, ROLE_TEXT, "%s", _(kinds[edge->kind]));
 		TEXT_FORMAT(since, "+%.1f ms", us_to_ms(edge->since_us));
 		if (edge->since_us >= 0)
-			area_text_right(area, 27, y, ROLE_VALUE, since);
+			area_text_right(area, 26, y, ROLE_VALUE, since);
 		if (scene->faults[y])
-			area_text(area, 28, y, ROLE_ALERT, "! %s", scene->faults[y]);
+			area_text(area, 27, y, ROLE_ALERT, "! %s", scene->faults[y]);
 	}
 }
 
@@ -175,7 +176,7 @@ static void draw_timeline(struct area area, const struct scene *scene)
 {
 	const struct edge *latest = buttons_edge(scene->buttons, 0);
 	struct area axis = area_take_bottom(&area, 1);
-	int width = area.width - NAME_WIDTH - 1, pitch = area.height >= 2 * scene->shown_count ? 2 : 1;
+	int width = area.width - LANE_X, pitch = area.height >= 2 * scene->shown_count ? 2 : 1;
 	int64_t end_us = scene->now_us;
 	int free_x = 0;
 
@@ -186,14 +187,14 @@ static void draw_timeline(struct area area, const struct scene *scene)
 	for (int i = 0; i < scene->shown_count; i++) {
 		int y = (i + 1) * pitch - 1;
 
-		area_text(area, 1, y, ROLE_TEXT, "%s", _(button_key(scene->shown[i])));
-		draw_lane(area_part(area, NAME_WIDTH, y, width, 1), scene, scene->shown[i], end_us);
+		area_text(area, 0, y, ROLE_TEXT, "%s", _(button_key(scene->shown[i])));
+		draw_lane(area_part(area, LANE_X, y, width, 1), scene, scene->shown[i], end_us);
 	}
 	for (int64_t at_us = 0; at_us <= TIMELINE_US; at_us += TIMELINE_TICK_US) {
 		char label[16];
 
 		TEXT_FORMAT(label, "%.0f", us_to_ms(at_us - TIMELINE_US));
-		chart_label(axis, NAME_WIDTH + (int)(at_us * (width - 1) / TIMELINE_US), label, &free_x);
+		chart_label(axis, LANE_X + (int)(at_us * (width - 1) / TIMELINE_US), label, &free_x);
 	}
 }
 
