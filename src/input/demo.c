@@ -19,14 +19,32 @@
 #define LATE_CHANCE 6e-4
 #define SKIP_CHANCE 1.5e-4
 
+#define FAULT_CHANCE 0.07
+#define FIRST_STALL_S 0.6
+#define SPIKE_EVERY_US 50000
+#define SPIKE_EVERY_POLLS 16
+#define LEVEL_S 1.2
+#define FULL_SPEED_HZ 1000
+#define BLUETOOTH_HZ 125
+#define BUNCH_SPACING_US 2000
+
 #define CLICK_DELAY_US 900
 #define CLICK_SPREAD_US 70
 #define SLOW_CLICK_CHANCE 0.04
 
+static double poll_hz(const struct demo_setup *setup)
+{
+	if (setup->faults & DEMO_FAULT(BUNCHED))
+		return BLUETOOTH_HZ;
+	return setup->faults & DEMO_FAULT(CAPPED) ? FULL_SPEED_HZ : setup->rate_hz;
+}
+
 void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us)
 {
 	*demo = (struct demo){ .random = { setup->seed },
-		               .period_us = 1e6 / setup->rate_hz * (1 + BUS_CLOCK_ERROR),
+		               .faults = setup->faults,
+		               .next_stall_s = FIRST_STALL_S,
+		               .period_us = 1e6 / poll_hz(setup) * (1 + BUS_CLOCK_ERROR),
 		               .start_us = start_us,
 		               .previous_us = start_us,
 		               .effort = 1 };
@@ -37,8 +55,13 @@ void demo_describe(const struct demo_setup *setup, struct device *device)
 	*device = (struct device){
 		.name = "Demo mouse", .serial = "SIMULATED1", .bus = BUS_VIRTUAL, .simulated = true
 	};
-	device->usb.speed_mbps = setup->rate_hz > 1000 ? 480 : 12;
-	device->usb.interval_us = (int)lround(1e6 / setup->rate_hz);
+	if (setup->faults & DEMO_FAULT(BUNCHED))
+		return;
+
+	bool capped = setup->faults & DEMO_FAULT(CAPPED);
+
+	device->usb.speed_mbps = poll_hz(setup) > FULL_SPEED_HZ ? 480 : 12;
+	device->usb.interval_us = (int)lround(1e6 / (capped ? DEMO_RATE_HZ : setup->rate_hz));
 }
 
 static void choose_effort(struct demo *demo, double now_s)
@@ -66,6 +89,52 @@ static void move_hand(struct demo *demo)
 	demo->unsent_y += counts * sin(demo->angle) * 0.8;
 }
 
+static bool suffers(struct demo *demo, unsigned fault)
+{
+	return (demo->faults & fault) && random_chance(&demo->random, FAULT_CHANCE);
+}
+
+/* The hand takes up its circle where it left off, as if it had been in a straight sweep. */
+static void stall_if_due(struct demo *demo)
+{
+	double now_s = (double)demo->polls * demo->period_us / 1e6;
+
+	if (!(demo->faults & DEMO_FAULT(STALLS)) || now_s < demo->next_stall_s)
+		return;
+	demo->polls += (uint64_t)(random_between(&demo->random, 100e3, 250e3) / demo->period_us);
+	demo->next_stall_s = now_s + random_between(&demo->random, 0.6, 1);
+}
+
+static bool misses_poll(struct demo *demo)
+{
+	bool halved = (demo->faults & DEMO_FAULT(LEVELS)) &&
+	              fmod((double)demo->polls * demo->period_us / 1e6, 2 * LEVEL_S) >= LEVEL_S;
+
+	return random_chance(&demo->random, SKIP_CHANCE) || suffers(demo, DEMO_FAULT(SKIPS)) ||
+	       (halved && demo->polls % 2);
+}
+
+/* The link holds two to four reports back, and hands them over when the last is ready. */
+static double bunch_delay_us(struct demo *demo)
+{
+	if (demo->polls > demo->bunch_end)
+		demo->bunch_end = demo->polls + 1 + random_below(&demo->random, 3);
+	return (double)(demo->bunch_end - demo->polls) * (demo->period_us - BUNCH_SPACING_US);
+}
+
+static double fault_delay_us(struct demo *demo)
+{
+	double now_us = (double)demo->polls * demo->period_us;
+	bool spike = (demo->faults & DEMO_FAULT(PERIODIC)) && now_us >= demo->next_spike_us;
+
+	if (spike)
+		demo->next_spike_us = now_us + fmax(SPIKE_EVERY_US, SPIKE_EVERY_POLLS * demo->period_us) -
+		                      demo->period_us / 2;
+	if (spike || suffers(demo, DEMO_FAULT(LATE)))
+		return random_between(&demo->random, 0.65, 0.9) * demo->period_us;
+	return demo->faults & DEMO_FAULT(BUNCHED) ? bunch_delay_us(demo) : 0;
+}
+
 static int64_t arrival_us(struct demo *demo)
 {
 	double jitter_us = fmax(JITTER_MIN_US, JITTER_PERIODS * fmin(demo->period_us, 1000));
@@ -73,17 +142,18 @@ static int64_t arrival_us(struct demo *demo)
 
 	if (random_chance(&demo->random, LATE_CHANCE))
 		offset_us += random_between(&demo->random, 0.2, 0.85) * demo->period_us;
+	offset_us += fault_delay_us(demo);
 	demo->previous_us = MAX(demo->start_us + llround(offset_us), demo->previous_us + 2);
 	return demo->previous_us;
 }
 
 struct report demo_next(struct demo *demo)
 {
+	stall_if_due(demo);
 	/* A skipped poll leaves its motion for the next report, as does a poll with under one count. */
 	do
 		move_hand(demo);
-	while ((fabs(demo->unsent_x) < 1 && fabs(demo->unsent_y) < 1) ||
-	       random_chance(&demo->random, SKIP_CHANCE));
+	while ((fabs(demo->unsent_x) < 1 && fabs(demo->unsent_y) < 1) || misses_poll(demo));
 
 	struct report report = { .time_us = arrival_us(demo),
 		                 .dx = (int32_t)demo->unsent_x,

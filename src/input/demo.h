@@ -17,6 +17,7 @@ struct demo_setup {
 
 struct demo {
 	struct random random;
+	unsigned faults;
 	double period_us;
 	int64_t start_us, previous_us;
 	uint64_t polls;
@@ -24,6 +25,8 @@ struct demo {
 	double effort, wanted_effort; /* 1 is brisk circles, 0 is rest */
 	double next_mood_s;           /* when the hand picks another effort */
 	double unsent_x, unsent_y;    /* counts that the sensor has gathered */
+	double next_stall_s, next_spike_us;
+	uint64_t bunch_end; /* the poll whose report completes the bunch */
 };
 
 void demo_init(struct demo *demo, const struct demo_setup *setup, int64_t start_us);

@@ -1,6 +1,8 @@
 /* A cause for every gap between motion reports. doc/gaps.md has the rules. */
 #pragma once
 
+#include "measure/gaps_ledger.h"
+#include "measure/gaps_levels.h"
 #include "measure/result.h"
 #include "measure/setup.h"
 
@@ -15,5 +17,11 @@ void gaps_free(struct gaps *gaps);
  */
 void gaps_add(struct gaps *gaps, const struct report *report, int64_t time_us);
 
-/* Adds the section and its remarks, if there is data. It sets the status only of a test that is about it. */
+/* Every gap so far, as if the stream ended here. It judges the last block afresh, so keep the answer. */
+void gaps_so_far(const struct gaps *gaps, struct gap_ledger *ledger);
+
+const struct levels *gaps_levels(const struct gaps *gaps);
+const struct analysis_setup *gaps_setup(const struct gaps *gaps);
+
+/* Adds the section and its remarks to a result that has its rate section. */
 void gaps_result(const struct gaps *gaps, const struct ending *ending, struct result *result);

@@ -7,14 +7,17 @@
 #include "base/memory.h"
 #include "measure/stats.h"
 
-#define SUSPEND_NEWS_US (600 * US_PER_MS)
+int64_t rate_pause_us(const struct thresholds *thresholds)
+{
+	return MIN(llround(thresholds->value[THRESHOLD_PAUSE_MS] * 1000), TALLY_LIMIT_US);
+}
 
 struct rate *rate_new(const struct thresholds *thresholds)
 {
 	struct rate *rate = mem_alloc(1, sizeof *rate);
 
 	rate->thresholds = *thresholds;
-	rate->pause_us = MIN(llround(thresholds->value[THRESHOLD_PAUSE_MS] * 1000), TALLY_LIMIT_US);
+	rate->pause_us = rate_pause_us(thresholds);
 	return rate;
 }
 
@@ -24,12 +27,11 @@ void rate_free(struct rate *rate)
 	free(rate);
 }
 
-static bool is_fast(const struct rate *rate, const struct report *report)
+bool rate_is_fast(const struct thresholds *thresholds, const struct report *report)
 {
 	if (report->flags & (REPORT_TIME_ONLY | REPORT_PARTIAL))
 		return !(report->flags & REPORT_PARTIAL);
-	return (double)MAX(llabs(report->dx), llabs(report->dy)) >=
-	       rate->thresholds.value[THRESHOLD_FAST_COUNTS];
+	return (double)MAX(llabs(report->dx), llabs(report->dy)) >= thresholds->value[THRESHOLD_FAST_COUNTS];
 }
 
 void rate_break(struct rate *rate, int64_t time_us)
@@ -85,7 +87,7 @@ static void add_interval(struct rate *rate, int64_t time_us, bool fast)
 
 void rate_add(struct rate *rate, const struct report *report, int64_t time_us)
 {
-	bool fast = is_fast(rate, report);
+	bool fast = rate_is_fast(&rate->thresholds, report);
 
 	if (rate->reports == 0)
 		rate->first_us = time_us;
@@ -101,6 +103,14 @@ void rate_add(struct rate *rate, const struct report *report, int64_t time_us)
 size_t rate_window_count(const struct rate *rate, int64_t stop_us)
 {
 	return rate->reports ? (size_t)((stop_us - rate->first_us) / WINDOW_US) : 0;
+}
+
+double rate_window_hz(const struct rate *rate, size_t index, int64_t stop_us)
+{
+	struct window window = windows_at(&rate->windows, index);
+
+	return index < rate_window_count(rate, stop_us) && !(window.marks & WINDOW_BROKEN) ? window_hz(window)
+	                                                                                   : NAN;
 }
 
 bool rate_recent(const struct rate *rate, struct rate_recent *recent)

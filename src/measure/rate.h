@@ -9,6 +9,8 @@
 
 #define RATE_RECENT_REPORTS 200
 #define RATE_RECENT_REPORTS_MIN 10
+/* How long after a pause the news of its suspend may come. */
+#define SUSPEND_NEWS_US (600 * US_PER_MS)
 
 /* Views may read the fields; only rate.c writes them. */
 struct rate {
@@ -49,6 +51,11 @@ struct rate_recent {
 	double hz, sd_us, min_us, max_us;
 };
 
+int64_t rate_pause_us(const struct thresholds *thresholds);
+
+/* Whether the hand moved enough to fill a poll. */
+bool rate_is_fast(const struct thresholds *thresholds, const struct report *report);
+
 struct rate *rate_new(const struct thresholds *thresholds);
 void rate_free(struct rate *rate);
 
@@ -63,6 +70,9 @@ void rate_note_suspend(struct rate *rate, int64_t time_us, bool over);
 
 /* The number of complete windows. */
 size_t rate_window_count(const struct rate *rate, int64_t stop_us);
+
+/* NAN for a window that is not complete, or is broken. */
+double rate_window_hz(const struct rate *rate, size_t index, int64_t stop_us);
 
 /* Returns false with fewer than RATE_RECENT_REPORTS_MIN reports. */
 bool rate_recent(const struct rate *rate, struct rate_recent *recent);

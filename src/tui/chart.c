@@ -52,15 +52,64 @@ struct area chart_axis(struct area area, double top, bool logarithmic)
 	return area_part(area, CHART_AXIS_WIDTH, 0, area.width, rows);
 }
 
+static int bar_eighths(struct area plot, double fraction)
+{
+	return fraction > 0 ? MAX(1, (int)lround(fmin(fraction, 1) * plot.height * GLYPH_LEVELS)) : 0;
+}
+
 void chart_bar(struct area plot, int x, double fraction, enum role role)
 {
-	if (fraction <= 0)
-		return;
-
-	int eighths = MAX(1, (int)lround(fmin(fraction, 1) * plot.height * GLYPH_LEVELS));
+	int eighths = bar_eighths(plot, fraction);
 
 	for (int y = plot.height - 1; eighths > 0 && y >= 0; y--, eighths -= GLYPH_LEVELS)
 		area_put(plot, x, y, role, plot.canvas->glyphs->levels[MIN(eighths, GLYPH_LEVELS)]);
+}
+
+bool chart_gaps(const struct analysis *analysis, const struct result *result, struct gap_ledger *ledger)
+{
+	bool judged = !isnan(result_value(result, METRIC_GAPS_COUNT));
+
+	if (judged)
+		gaps_so_far(analysis_gaps(analysis), ledger);
+	else
+		*ledger = (struct gap_ledger){ 0 };
+	return judged;
+}
+
+void chart_mark(struct area area, int x, int y, enum cause cause)
+{
+	static const enum role roles[CAUSE_COUNT] = {
+		[CAUSE_HAND] = ROLE_LABEL,    [CAUSE_LATE] = ROLE_WARNING,      [CAUSE_SKIP] = ROLE_ALERT,
+		[CAUSE_STALL] = ROLE_ALERT,   [CAUSE_UNEXPLAINED] = ROLE_LABEL, [CAUSE_OVERRUN] = ROLE_ALERT,
+		[CAUSE_SUSPEND] = ROLE_ALERT,
+	};
+
+	if (cause != CAUSE_NONE)
+		area_put(area, x, y, roles[cause], (uint32_t)cause_info(cause)->letter);
+}
+
+void chart_mark_bar(struct area plot, int x, double fraction, enum cause cause)
+{
+	int rows = (bar_eighths(plot, fraction) + GLYPH_LEVELS - 1) / GLYPH_LEVELS;
+
+	chart_mark(plot, x, MAX(plot.height - 1 - rows, 0), cause);
+}
+
+void chart_legend(struct area frame, unsigned causes)
+{
+	int x = 1, y = frame.height - 1;
+
+	/* The hand comes last, as the first to be left out for want of room. */
+	for (enum cause cause = CAUSE_COUNT - 1; cause > CAUSE_NONE && y > 0; cause--) {
+		const char *label = _(cause_info(cause)->label);
+		int end_x = x + 3 + text_width(label);
+
+		if (!(causes & 1U << cause) || end_x + 1 >= frame.width)
+			continue;
+		area_text(frame, x, y, ROLE_LABEL, "   %s ", label);
+		chart_mark(frame, x + 1, y, cause);
+		x = end_x;
+	}
 }
 
 double chart_round_up(double value)

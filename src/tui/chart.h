@@ -1,7 +1,7 @@
 /* The parts that the panes' charts and figures are made of. */
 #pragma once
 
-#include "measure/result.h"
+#include "measure/analysis.h"
 #include "tui/canvas.h"
 
 #define CHART_AXIS_WIDTH 6
@@ -11,6 +11,18 @@ struct area chart_axis(struct area area, double top, bool logarithmic);
 
 /* A bar `fraction` of the plot high. Anything above zero shows. */
 void chart_bar(struct area plot, int x, double fraction, enum role role);
+
+/* The gaps so far. Returns false, with none, if the result has withheld them. */
+bool chart_gaps(const struct analysis *analysis, const struct result *result, struct gap_ledger *ledger);
+
+/* A cause's letter; nothing for CAUSE_NONE. */
+void chart_mark(struct area area, int x, int y, enum cause cause);
+
+/* The letter just over a bar, or in the top of one that fills the plot. */
+void chart_mark_bar(struct area plot, int x, double fraction, enum cause cause);
+
+/* Names the causes in a set, where bit n is cause n, in the bottom edge of a frame. */
+void chart_legend(struct area frame, unsigned causes);
 
 /* The smallest of 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6 or 8 times a power of ten that is not below `value`. */
 double chart_round_up(double value);

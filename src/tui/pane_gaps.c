@@ -1,6 +1,156 @@
+/* The gaps counted by cause, beside the worst gaps and the worst windows. */
+#include <math.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "tui/chart.h"
 #include "tui/diagnosis_panes.h"
+
+#define UNIT_WIDTH 3
+#define ROW_WIDTH_MAX 34
+#define TIME_END 7
+#define LENGTH_END 15
+#define RATE_END 22
+/* A frame, a heading and the list. */
+#define WINDOWS_HEIGHT (WORST_WINDOWS + 3)
+
+static void draw_number(struct area area, int end_x, int y, double value, int decimals)
+{
+	char number[32] = " -";
+
+	if (!isnan(value))
+		TEXT_FORMAT(number, " %.*f", decimals, value);
+	/* A figure cut short would be a wrong one. */
+	if (end_x <= area.width && text_width(number) - 1 <= end_x)
+		area_text_right(area, end_x, y, ROLE_VALUE, number + (text_width(number) > end_x));
+}
+
+static void draw_counts(struct area area, const struct result *result)
+{
+	static const struct {
+		enum metric metric;
+		enum cause cause;
+	} rows[] = {
+		{ METRIC_GAPS_HAND, CAUSE_HAND },
+		{ METRIC_GAPS_LATE, CAUSE_LATE },
+		{ METRIC_GAPS_SKIPPED, CAUSE_SKIP },
+		{ METRIC_GAPS_STALLS, CAUSE_STALL },
+		{ METRIC_GAPS_UNEXPLAINED, CAUSE_UNEXPLAINED },
+		{ METRIC_GAPS_OVERRUNS, CAUSE_OVERRUN },
+		{ METRIC_GAPS_SUSPENDS, CAUSE_SUSPEND },
+		{ METRIC_GAPS_PERIOD_US },
+		{ METRIC_GAPS_LATE_PCT },
+		{ METRIC_GAPS_SKIPPED_PCT },
+		{ METRIC_GAPS_BUNCHED_PCT },
+		{ METRIC_GAPS_PERIODIC_MS },
+		{ METRIC_GAPS_LEVEL_SWITCHES },
+		{ METRIC_GAPS_LINK_LIMIT_HZ },
+	};
+	int end_x = MIN(area.width, ROW_WIDTH_MAX) - UNIT_WIDTH, y = 0;
+
+	for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
+		const struct metric_info *info = metric_info(rows[i].metric);
+		const struct figure *figure = &result->figures[rows[i].metric];
+
+		if (isnan(figure->value) && !figure->why)
+			continue;
+		chart_mark(area, 0, y, rows[i].cause);
+		area_text(area, 2, y, ROLE_LABEL, "%s", _(info->label));
+		draw_number(area, end_x, y, figure->value, info->decimals);
+		area_text(area, end_x + 1, y++, ROLE_LABEL, "%s", figure->why ? "" : info->unit);
+	}
+}
+
+static int decimals_for(double value)
+{
+	return value < 100 ? 2 : value < 1e4 ? 1 : 0;
+}
+
+static void draw_when_and_length(struct area area, int y, int64_t time_us, int64_t length_us)
+{
+	draw_number(area, LENGTH_END, y, us_to_ms(length_us), decimals_for(us_to_ms(length_us)));
+	draw_number(area, TIME_END, y, us_to_s(time_us), decimals_for(us_to_s(time_us)));
+}
+
+static void draw_cause(struct area area, int x, int y, enum cause cause)
+{
+	const char *label = _(cause_info(cause)->label);
+
+	chart_mark(area, x, y, cause);
+	if (x + 2 + text_width(label) <= area.width)
+		area_text(area, x + 2, y, ROLE_TEXT, "%s", label);
+}
+
+static bool draw_heading(struct area area, size_t count)
+{
+	if (count == 0) {
+		area_centered(area, ROLE_LABEL, _("None, leaving out the hand's."));
+		return false;
+	}
+	area_text_right(area, TIME_END, 0, ROLE_LABEL, _("at s"));
+	area_text_right(area, LENGTH_END, 0, ROLE_LABEL, "ms");
+	return true;
+}
+
+static void draw_worst_gaps(struct area area, const struct gap_ledger *ledger)
+{
+	draw_heading(area, ledger->worst_count);
+	for (int i = 0; i < (int)ledger->worst_count; i++) {
+		draw_when_and_length(area, i + 1, ledger->worst[i].start_us, ledger->worst[i].length_us);
+		draw_cause(area, LENGTH_END + 1, i + 1, ledger->worst[i].cause);
+	}
+}
+
+static void draw_worst_windows(struct area area, const struct gap_ledger *ledger,
+                               const struct analysis *analysis)
+{
+	if (draw_heading(area, ledger->worst_window_count))
+		area_text_right(area, RATE_END, 0, ROLE_LABEL, "Hz");
+	for (int i = 0; i < (int)ledger->worst_window_count; i++) {
+		const struct gap_window *window = &ledger->worst_windows[i];
+
+		draw_number(area, RATE_END, i + 1,
+		            rate_window_hz(analysis_rate(analysis), window->index, analysis_end_us(analysis)),
+		            0);
+		draw_when_and_length(area, i + 1, (int64_t)window->index * WINDOW_US, window->overdue_us);
+		draw_cause(area, RATE_END + 1, i + 1, window->cause);
+	}
+}
+
+static void draw_levels(struct area area, const struct levels *levels)
+{
+	if (levels->count == 0)
+		area_centered(area, ROLE_LABEL, _("No rate has held for long."));
+	for (int i = 0; i < (int)levels->count; i++) {
+		int x = chart_figure(area, 0, i, "", spell_hz(&levels->items[i]), 0, "Hz");
+
+		chart_figure(area, x - 1, i, _("for"), us_to_s(levels->items[i].sum_us), 1, "s");
+	}
+}
 
 void pane_gaps_draw(struct area area, const struct analysis *analysis, const struct result *result)
 {
-	(void)area, (void)analysis, (void)result;
+	const char *why = result->figures[METRIC_GAPS_COUNT].why;
+	int third = area.width / 3, first = area.width - 2 * third;
+	struct area right = area_part(area, first + third, 0, third, area.height);
+	struct gap_ledger ledger;
+
+	if (!chart_gaps(analysis, result, &ledger)) {
+		char text[256];
+
+		TEXT_FORMAT(text, _("Not measured: %s."), why ? _(why) : "");
+		area_centered(area_box(area, _("Gaps"), NULL, false), ROLE_LABEL,
+		              why ? text
+		                  : _("The gaps between reports show here. Move the mouse in fast circles."));
+		return;
+	}
+	draw_counts(area_box(area_part(area, 0, 0, first, area.height), _("Gaps by cause"), NULL, false),
+	            result);
+	draw_worst_gaps(area_box(area_part(area, first, 0, third, area.height), _("Worst gaps"), NULL, false),
+	                &ledger);
+	if (area.height >= WINDOWS_HEIGHT + 4 && !ledger.times_only)
+		draw_levels(area_box(area_take_bottom(&right, area.height - WINDOWS_HEIGHT),
+		                     _("Levels of the rate"), NULL, false),
+		            gaps_levels(analysis_gaps(analysis)));
+	draw_worst_windows(area_box(right, _("Most overdue 500 ms"), NULL, false), &ledger, analysis);
 }

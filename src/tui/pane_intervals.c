@@ -72,7 +72,34 @@ static void draw_labels(const struct histogram *histogram, struct area row)
 	}
 }
 
-static void draw_histogram(const struct app *app, struct area area)
+/* A column with only a few gaps among its intervals, as at their lower edge, gets a letter too. */
+static unsigned draw_causes(const struct tester *tester, const struct histogram *histogram, struct area plot,
+                            double top, bool linear)
+{
+	struct gap_ledger ledger;
+	unsigned causes = 0;
+
+	chart_gaps(tester->shown, &tester->result, &ledger);
+	for (int bin = 0; bin <= histogram->steps + 1; bin++) {
+		bool beyond = bin > histogram->steps;
+		uint64_t count = beyond ? histogram->overflow : histogram->counts[bin];
+
+		if (count == 0)
+			continue;
+
+		enum cause cause =
+			gap_ledger_length_cause(&ledger, bin_start_us(histogram, bin),
+		                                beyond ? TALLY_LIMIT_US : bin_start_us(histogram, bin + 1));
+
+		chart_mark_bar(plot, beyond ? histogram->steps + OVERFLOW_COLUMNS : bin,
+		               height(count, top, linear), cause);
+		causes |= 1U << cause;
+	}
+	return causes;
+}
+
+/* Returns the causes that it has marked. */
+static unsigned draw_histogram(const struct app *app, struct area area)
 {
 	struct histogram histogram = { .period_us = period_us(&app->tester.result) };
 	struct area labels = area_take_bottom(&area, 1);
@@ -97,6 +124,7 @@ static void draw_histogram(const struct app *app, struct area area)
 	chart_bar(plot, histogram.steps + OVERFLOW_COLUMNS, height(histogram.overflow, top, linear),
 	          ROLE_ALERT);
 	draw_labels(&histogram, labels);
+	return draw_causes(&app->tester, &histogram, plot, top, linear);
 }
 
 static void draw_recent(const struct tester *tester, struct area area, int y)
@@ -143,5 +171,5 @@ void pane_intervals_draw(struct app *app, struct area area, bool focused)
 	} else {
 		draw_summary(tester, area_take_bottom(&inside, SUMMARY_ROWS));
 	}
-	draw_histogram(app, inside);
+	chart_legend(area, draw_histogram(app, inside));
 }

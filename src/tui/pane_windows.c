@@ -44,20 +44,27 @@ static void draw_labels(const struct strip *strip, struct area row)
 	}
 }
 
+/* The marks of the rate's own windows come first: they cover a rest that has not yet ended. */
+static enum cause cause_in(const struct gap_ledger *ledger, struct window window, size_t index)
+{
+	if (window.marks & WINDOW_SUSPENDED)
+		return CAUSE_SUSPEND;
+	return window.marks & WINDOW_BROKEN ? CAUSE_OVERRUN : gap_ledger_window_cause(ledger, index);
+}
+
 static void draw_window(struct area plot, int x, struct window window, double fraction, double sustained_hz)
 {
 	if (window.marks & WINDOW_BROKEN) {
 		chart_bar(plot, x, fraction, ROLE_LABEL);
-		area_put(plot, x, plot.height - 1, ROLE_ALERT, 'x');
+		chart_mark(plot, x, plot.height - 1, CAUSE_OVERRUN);
 	} else {
 		chart_bar(plot, x, fraction,
 		          window_hz(window) < 0.9 * sustained_hz ? ROLE_WARNING : ROLE_CHART);
 	}
-	if (window.marks & WINDOW_SUSPENDED)
-		area_put(plot, x, 0, ROLE_ALERT, 'z');
 }
 
-static void draw_chart(const struct tester *tester, struct area area)
+/* Returns the causes that it has marked. */
+static unsigned draw_chart(const struct tester *tester, struct area area)
 {
 	const struct rate *rate = analysis_rate(tester->shown);
 	struct area labels = area_take_bottom(&area, 1);
@@ -70,17 +77,25 @@ static void draw_chart(const struct tester *tester, struct area area)
 
 	double top = top_hz(&strip);
 	struct area plot = chart_axis(area, top, false);
+	struct gap_ledger ledger;
+	unsigned causes = 0;
 
+	chart_gaps(tester->shown, &tester->result, &ledger);
 	for (size_t i = strip.first; i < strip.end; i++) {
 		struct window window = windows_at(&rate->windows, i);
+		enum cause cause = cause_in(&ledger, window, i);
 
 		/* Wide bars get a gap between them. */
 		for (int column = 0; column < MAX(strip.columns_each - 1, 1); column++)
 			draw_window(plot, (int)(i - strip.first) * strip.columns_each + column, window,
 			            window_hz(window) / top,
 			            result_value(&tester->result, METRIC_SUSTAINED_HZ));
+		chart_mark_bar(plot, (int)(i - strip.first) * strip.columns_each, window_hz(window) / top,
+		               cause);
+		causes |= 1U << cause;
 	}
 	draw_labels(&strip, labels);
+	return causes;
 }
 
 static double now_hz(const struct tester *tester)
@@ -131,5 +146,5 @@ void pane_windows_draw(struct app *app, struct area area, bool focused)
 		draw_details(tester, &inside, table_rows);
 	else
 		draw_summary(tester, area_take_bottom(&inside, SUMMARY_ROWS));
-	draw_chart(tester, inside);
+	chart_legend(area, draw_chart(tester, inside));
 }
