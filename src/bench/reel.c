@@ -314,11 +314,13 @@ static void add_to_envelope(void *envelope, const struct report *reports, size_t
 int reel_envelope(struct reel *reel, const struct envelope_setup *setup, struct envelope **out,
                   struct error *error)
 {
-	struct envelope_setup with_dpi = *setup;
+	struct analysis_setup settings = about_setup(reel->document);
+	struct envelope_setup whole = *setup;
 
-	with_dpi.dpi = about_setup(reel->document).dpi;
+	whole.dpi = settings.dpi;
+	whole.fast_counts = settings.thresholds.value[THRESHOLD_FAST_COUNTS];
 
-	struct envelope *envelope = envelope_new(&with_dpi);
+	struct envelope *envelope = envelope_new(&whole);
 	int status = reel_play_span(reel, setup->from_us, setup->to_us, add_to_envelope, envelope, error);
 
 	if (status == 0)

@@ -35,8 +35,8 @@ int reel_play(struct reel *reel, report_sink *sink, void *context, struct error 
 
 /*
  * The rest is on the clock of the motion, which is 0 at the first report with motion and never decreases:
- * where the source's steps back it stands still, and a REPORT_CUT is put in. The first of these calls reads
- * the whole run, to learn where each time is.
+ * where the source's steps back it stands still, and a REPORT_CUT is put in. What precedes that report is
+ * left out. The first of these calls reads the whole run, to learn where each time is.
  */
 
 struct reel_outline {
@@ -53,6 +53,6 @@ int reel_outline(struct reel *reel, struct reel_outline *outline, struct error *
 int reel_play_span(struct reel *reel, int64_t from_us, int64_t to_us, report_sink *sink, void *context,
                    struct error *error);
 
-/* A new envelope of a span, with the DPI of the run's settings in place of the setup's. */
+/* A new envelope of a span, with `dpi` and `fast_counts` from the run's settings. */
 int reel_envelope(struct reel *reel, const struct envelope_setup *setup, struct envelope **out,
                   struct error *error);

@@ -13,8 +13,9 @@ const struct plot_info *plot_info(enum plot_kind kind)
 {
 	static const struct plot_info plots[PLOT_KIND_COUNT] = {
 		[PLOT_INTERVAL] = { N_("Interval"), CURVE_INTERVAL, 1, 0.001 },
+		[PLOT_FAST_INTERVAL] = { N_("Interval in fast motion"), CURVE_FAST_INTERVAL, 1, 0.001 },
 		[PLOT_FREQUENCY] = { N_("Frequency"), CURVE_FREQUENCY, 1, 0.001 },
-		[PLOT_COUNTS] = { N_("Counts"), CURVE_COUNTS_X, 2, 1 },
+		[PLOT_COUNTS] = { N_("Motion per report"), CURVE_COUNTS_X, 2, 1 },
 		[PLOT_VELOCITY] = { N_("Velocity"), CURVE_VELOCITY_X, 2, 0.0001 },
 		[PLOT_PATH] = { N_("X-Y path"), .finest = 1 },
 	};
@@ -25,8 +26,8 @@ const struct plot_info *plot_info(enum plot_kind kind)
 const char *plot_unit(enum plot_kind kind, double dpi)
 {
 	static const char *const units[PLOT_KIND_COUNT] = {
-		[PLOT_INTERVAL] = N_("ms"),       [PLOT_FREQUENCY] = N_("Hz"), [PLOT_COUNTS] = N_("counts"),
-		[PLOT_VELOCITY] = N_("counts/s"), [PLOT_PATH] = N_("counts"),
+		[PLOT_INTERVAL] = N_("ms"),   [PLOT_FAST_INTERVAL] = N_("ms"),  [PLOT_FREQUENCY] = N_("Hz"),
+		[PLOT_COUNTS] = N_("counts"), [PLOT_VELOCITY] = N_("counts/s"), [PLOT_PATH] = N_("counts"),
 	};
 
 	return kind == PLOT_VELOCITY && dpi > 0 ? N_("m/s") : units[kind];
@@ -108,7 +109,14 @@ static inline void add_value(struct envelope *envelope, struct envelope_peak poi
 		*peak = point;
 }
 
-static void add_motion(struct envelope *envelope, const struct report *report)
+static bool is_fast(const struct envelope *envelope, const struct report *report)
+{
+	return !(report->flags & REPORT_PARTIAL) &&
+	       (report->flags & REPORT_TIME_ONLY ||
+	        (double)MAX(llabs(report->dx), llabs(report->dy)) >= envelope->setup.fast_counts);
+}
+
+static void add_motion(struct envelope *envelope, const struct report *report, bool fast)
 {
 	int64_t time_us = report->time_us, interval_us = envelope->joined ? time_us - envelope->last_us : 0;
 	double hz = interval_us > 0 ? 1e6 / (double)interval_us : 0;
@@ -119,6 +127,8 @@ static void add_motion(struct envelope *envelope, const struct report *report)
 		double value;
 	} values[CURVE_COUNT] = {
 		[CURVE_INTERVAL] = { envelope->joined, us_to_ms(interval_us) },
+		[CURVE_FAST_INTERVAL] = { envelope->joined && fast && envelope->last_was_fast,
+		                          us_to_ms(interval_us) },
 		[CURVE_FREQUENCY] = { interval_us > 0, hz },
 		[CURVE_COUNTS_X] = { has_counts, report->dx },
 		[CURVE_COUNTS_Y] = { has_counts, report->dy },
@@ -147,8 +157,11 @@ void envelope_add(struct envelope *envelope, const struct report *reports, size_
 		              report->time_us <= envelope->setup.to_us;
 
 		if (report_has_motion(report)) {
+			bool fast = is_fast(envelope, report);
+
 			if (inside)
-				add_motion(envelope, report);
+				add_motion(envelope, report, fast);
+			envelope->last_was_fast = fast;
 			envelope->last_us = report->time_us;
 			envelope->joined = true;
 		} else if (report->kind == REPORT_OVERRUN || report_is_last(report)) {

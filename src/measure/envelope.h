@@ -11,8 +11,9 @@
 
 /* A value belongs to the time of its report; an interval to that of the report that ends it. */
 enum curve {
-	CURVE_INTERVAL,  /* ms */
-	CURVE_FREQUENCY, /* Hz */
+	CURVE_INTERVAL,      /* ms */
+	CURVE_FAST_INTERVAL, /* those between two fast reports, which a rest of the hand is not */
+	CURVE_FREQUENCY,     /* Hz */
 	CURVE_COUNTS_X,
 	CURVE_COUNTS_Y,
 	CURVE_VELOCITY_X, /* m/s if the DPI is known, or else counts/s */
@@ -22,6 +23,7 @@ enum curve {
 
 enum plot_kind {
 	PLOT_INTERVAL,
+	PLOT_FAST_INTERVAL,
 	PLOT_FREQUENCY,
 	PLOT_COUNTS,
 	PLOT_VELOCITY,
@@ -71,7 +73,8 @@ struct envelope_setup {
 	int64_t from_us, to_us; /* both included, and less than 2^48 apart */
 	int columns;
 	int trail_side;
-	double dpi; /* 0 if unknown */
+	double dpi;         /* 0 if unknown */
+	double fast_counts; /* THRESHOLD_FAST_COUNTS */
 };
 
 struct envelope {
@@ -86,6 +89,7 @@ struct envelope {
 	int64_t last_us, column_end_us;
 	int column;
 	bool joined; /* the next motion has an interval */
+	bool last_was_fast;
 };
 
 struct envelope *envelope_new(const struct envelope_setup *setup);

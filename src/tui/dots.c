@@ -5,35 +5,62 @@
 #define BRAILLE_BLANK 0x2800u
 #define BRAILLE_DOTS 0xffu
 
-static uint32_t with_braille_dot(uint32_t character, int x, int y)
+/* Bit n of `columns` and of `rows` chooses that column or row of a cell's dots. */
+static uint32_t with_braille_dots(uint32_t character, unsigned columns, unsigned rows)
 {
-	static const uint8_t bits[DOTS_PER_COLUMN][DOTS_PER_ROW] = { { 0x01, 0x02, 0x04, 0x40 },
-		                                                     { 0x08, 0x10, 0x20, 0x80 } };
+	/* Unicode numbers the dots down the left, down the right, and then along the bottom row. */
+	uint32_t left = (rows & 7) | (rows & 8) << 3, right = (rows & 7) << 3 | (rows & 8) << 4;
 
-	return ((character & ~BRAILLE_DOTS) == BRAILLE_BLANK ? character : BRAILLE_BLANK) | bits[x][y];
+	return ((character & ~BRAILLE_DOTS) == BRAILLE_BLANK ? character : BRAILLE_BLANK) |
+	       (columns & 1 ? left : 0) | (columns & 2 ? right : 0);
 }
 
-static uint32_t with_half(const struct half_glyphs *halves, uint32_t character, bool upper)
+static uint32_t with_halves(const struct half_glyphs *halves, uint32_t character, unsigned rows)
 {
-	if (character == halves->both || character == (upper ? halves->lower : halves->upper))
+	bool upper = rows & 3 || character == halves->upper, lower = rows & 12 || character == halves->lower;
+
+	if (character == halves->both || (upper && lower))
 		return halves->both;
 	return upper ? halves->upper : halves->lower;
 }
 
-void dots_set(struct area area, int x, int y, enum role role)
+/* Which of a cell's `per_cell` dots lie from `first` to `last`, as bits. */
+static unsigned covered(int cell, int per_cell, int first, int last)
+{
+	int start = cell * per_cell;
+
+	return (2U << MIN(last - start, per_cell - 1)) - (1U << MAX(first - start, 0));
+}
+
+void dots_fill(struct area area, int left, int top, int right, int bottom, enum role role)
 {
 	const struct canvas *canvas = area.canvas;
-	int column = x / DOTS_PER_COLUMN, row = y / DOTS_PER_ROW;
 
-	if (x < 0 || y < 0 || column >= area.width || row >= area.height)
+	left = MAX(left, 0);
+	top = MAX(top, 0);
+	right = MIN(right, dots_width(area) - 1);
+	bottom = MIN(bottom, dots_height(area) - 1);
+	if (left > right || top > bottom)
 		return;
+	for (int row = top / DOTS_PER_ROW; row <= bottom / DOTS_PER_ROW; row++) {
+		unsigned rows = covered(row, DOTS_PER_ROW, top, bottom);
 
-	uint32_t old = canvas->cells[(area.y + row) * canvas->width + area.x + column].character;
+		for (int column = left / DOTS_PER_COLUMN; column <= right / DOTS_PER_COLUMN; column++) {
+			unsigned columns = covered(column, DOTS_PER_COLUMN, left, right);
+			uint32_t old =
+				canvas->cells[(area.y + row) * canvas->width + area.x + column].character;
 
-	area_put(area, column, row, role,
-	         canvas->glyphs->has_braille
-	                 ? with_braille_dot(old, x % DOTS_PER_COLUMN, y % DOTS_PER_ROW)
-	                 : with_half(&canvas->glyphs->halves, old, y % DOTS_PER_ROW < DOTS_PER_ROW / 2));
+			area_put(area, column, row, role,
+			         canvas->glyphs->has_braille
+			                 ? with_braille_dots(old, columns, rows)
+			                 : with_halves(&canvas->glyphs->halves, old, rows));
+		}
+	}
+}
+
+void dots_set(struct area area, int x, int y, enum role role)
+{
+	dots_fill(area, x, y, x, y, role);
 }
 
 /* The whole number nearest to distance * step / steps. */

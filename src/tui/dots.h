@@ -22,5 +22,8 @@ static inline int dots_height(struct area area)
 /* Adds to the dots in the cell, which takes `role`; any other character is replaced. Outside is cut. */
 void dots_set(struct area area, int x, int y, enum role role);
 
+/* The same for a rectangle, edges included, at one step for each cell. */
+void dots_fill(struct area area, int left, int top, int right, int bottom, enum role role);
+
 /* Includes both ends. It takes a step for each dot, also outside the area, so keep the ends near it. */
 void dots_line(struct area area, int x0, int y0, int x1, int y1, enum role role);

@@ -15,6 +15,7 @@
 #define RING_CHUNKS 8
 #define LIVE_SPAN_US (10 * US_PER_S)
 #define SPAN_MIN_US US_PER_MS
+#define WIDTH_FOR_WHOLE_BAR 86
 #define PANS_PER_SCREEN 4
 /* What is shown around a spike: so many average intervals, or so many times its own if that is more. */
 #define SPIKE_REPORTS 100
@@ -226,6 +227,8 @@ static const char *excuse(const struct plots *plots)
 		return _("No motion in this span. Press - to zoom out.");
 	if (!can_be_logarithmic(plots->kind) && data->shown->counted == 0)
 		return _("This recording holds times and no counts.");
+	if (plots->kind == PLOT_FAST_INTERVAL && !envelope_peak(data->shown, plots->kind))
+		return _("The mouse did not move fast in this span.");
 	if (plots->kind != PLOT_PATH && !envelope_peak(data->shown, plots->kind))
 		return _("This plot needs two reports in a row, at different times.");
 	return NULL;
@@ -272,7 +275,7 @@ static void draw(struct app *app, struct area area)
 static void describe_peak(const struct envelope *envelope, enum plot_kind kind, char *out, size_t size)
 {
 	const struct envelope_peak *peak = envelope_peak(envelope, kind);
-	bool has_fraction = kind == PLOT_INTERVAL || (kind == PLOT_VELOCITY && envelope->setup.dpi > 0);
+	bool has_fraction = kind <= PLOT_FAST_INTERVAL || (kind == PLOT_VELOCITY && envelope->setup.dpi > 0);
 
 	if (peak)
 		text_append(out, size, _(" Peak %.*f %s at %.4f s."), has_fraction ? 3 : 0, peak->value,
@@ -305,6 +308,8 @@ static const char *label(const struct app *app, enum action action)
 	if (action == ACTION_SCALE && plots->logarithmic[plots->kind])
 		return _("Linear");
 	if (action == ACTION_WORST && plots->kind == PLOT_PATH)
+		return "";
+	if (action == ACTION_RIGHT && plots->id == 0 && app->width < WIDTH_FOR_WHOLE_BAR)
 		return "";
 	return action == ACTION_START_STOP && plots->id ? "" : NULL;
 }

@@ -19,9 +19,10 @@ static int dot_at(const struct ticks *ticks, double value, int dots)
 	return (int)lround(ticks_fraction(ticks, value) * (dots - 1));
 }
 
+/* The ends of the axis are in the middle of their rows, like the labels. */
 static int dot_from_top(const struct ticks *ticks, double value, struct area plot)
 {
-	return dots_height(plot) - 1 - dot_at(ticks, value, dots_height(plot));
+	return (int)(((plot.height - 1) * (1 - ticks_fraction(ticks, value)) + 0.5) * DOTS_PER_ROW);
 }
 
 static int most_ticks_down(int rows)
@@ -104,8 +105,8 @@ static void draw_curve(struct area plot, const struct envelope *envelope, enum c
 		if (extent_is_empty(extent) ||
 		    (column + 1 < envelope->setup.columns && dot_of_column(envelope, column + 1, plot) == x))
 			continue;
-		dots_line(plot, x, dot_from_top(ticks, extent.low, plot), x,
-		          dot_from_top(ticks, extent.high, plot), ROLE_CHART);
+		dots_fill(plot, x, dot_from_top(ticks, extent.high, plot), x,
+		          dot_from_top(ticks, extent.low, plot), ROLE_CHART);
 		extent = extent_empty();
 	}
 }
@@ -191,7 +192,7 @@ static void draw_trail(struct area plot, const struct trail *trail, const struct
 			while (column <= last && trail_visited(trail, column, row))
 				column++;
 			if (column > start)
-				dots_line(plot, dot_at(across, trail_counts(trail, start), dots_width(plot)),
+				dots_fill(plot, dot_at(across, trail_counts(trail, start), dots_width(plot)),
 				          y,
 				          dot_at(across, trail_counts(trail, column - 1), dots_width(plot)),
 				          y, ROLE_CHART);

@@ -6,12 +6,13 @@
 
 static struct envelope *start(int64_t from_us, int64_t to_us, int columns, double dpi)
 {
-	return envelope_new(&(struct envelope_setup){ from_us, to_us, columns, 16, dpi });
+	return envelope_new(&(struct envelope_setup){ from_us, to_us, columns, 16, dpi, 2 });
 }
 
 static void move(struct envelope *envelope, int64_t time_us, int32_t dx, int32_t dy)
 {
-	envelope_add(envelope, &(struct report){ .time_us = time_us, .dx = dx, .dy = dy, .flags = REPORT_MOTION }, 1);
+	envelope_add(envelope,
+	             &(struct report){ .time_us = time_us, .dx = dx, .dy = dy, .flags = REPORT_MOTION }, 1);
 }
 
 static void mark(struct envelope *envelope, int64_t time_us, enum report_kind kind)
@@ -80,6 +81,20 @@ TEST(no_interval_crosses_a_break_and_other_marks_break_nothing)
 	}
 }
 
+TEST(a_stall_is_in_fast_motion_and_a_rest_is_not)
+{
+	struct envelope *envelope = start(0, 6 * US_PER_S, 4, 0);
+
+	move(envelope, 0, 9, 0);
+	move(envelope, 300000, 0, -2);
+	move(envelope, 700000, 1, 1);
+	move(envelope, 5700000, 9, 0);
+	move(envelope, 5701000, 9, 0);
+	assert_extent(envelope_extent(envelope, PLOT_INTERVAL), 1, 5000);
+	assert_extent(envelope_extent(envelope, PLOT_FAST_INTERVAL), 1, 300);
+	envelope_free(envelope);
+}
+
 TEST(velocity_is_in_metres_only_with_a_dpi)
 {
 	for (int dpi = 0; dpi <= 800; dpi += 800) {
@@ -88,7 +103,8 @@ TEST(velocity_is_in_metres_only_with_a_dpi)
 		move(envelope, 0, 500, 0);
 		move(envelope, 1000, 8, -80);
 		/* 80 counts are 2.54 mm, in 1 ms. */
-		assert_extent(envelope_extent(envelope, PLOT_VELOCITY), dpi ? -2.54 : -80000, dpi ? 0.254 : 8000);
+		assert_extent(envelope_extent(envelope, PLOT_VELOCITY), dpi ? -2.54 : -80000,
+		              dpi ? 0.254 : 8000);
 		assert_int_equal(envelope_peak(envelope, PLOT_VELOCITY)->curve, CURVE_VELOCITY_Y);
 		assert_string_equal(plot_unit(PLOT_VELOCITY, dpi), dpi ? "m/s" : "counts/s");
 		envelope_free(envelope);
@@ -179,6 +195,7 @@ int main(void)
 		cmocka_unit_test(one_spike_in_an_hour_keeps_its_height_and_place),
 		cmocka_unit_test(a_span_includes_both_ends_and_the_interval_that_enters_it),
 		cmocka_unit_test(no_interval_crosses_a_break_and_other_marks_break_nothing),
+		cmocka_unit_test(a_stall_is_in_fast_motion_and_a_rest_is_not),
 		cmocka_unit_test(velocity_is_in_metres_only_with_a_dpi),
 		cmocka_unit_test(what_is_unknown_is_left_out),
 		cmocka_unit_test(the_trail_coarsens_and_keeps_an_excursion),

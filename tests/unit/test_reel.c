@@ -10,7 +10,9 @@ static void fill_chunk(struct chunk *chunk, int first, int count)
 {
 	chunk_clear(chunk);
 	for (int n = first; n < first + count; n++)
-		chunk_add(chunk, &(struct report){ .time_us = ORIGIN_US + n * US_PER_MS, .dx = n, .flags = REPORT_MOTION });
+		chunk_add(chunk, &(struct report){ .time_us = ORIGIN_US + n * US_PER_MS,
+		                                   .dx = n,
+		                                   .flags = REPORT_MOTION });
 }
 
 static struct reel *archived(int chunks, int reports_each)
@@ -67,7 +69,8 @@ static struct envelope *envelope_of(struct reel *reel, int64_t from_us, int64_t 
 	struct envelope *envelope = NULL;
 	struct error error;
 
-	assert_int_equal(reel_envelope(reel, &(struct envelope_setup){ from_us, to_us, 1, 4 }, &envelope, &error), 0);
+	assert_int_equal(
+		reel_envelope(reel, &(struct envelope_setup){ from_us, to_us, 1, 4 }, &envelope, &error), 0);
 	return envelope;
 }
 
@@ -132,9 +135,12 @@ TEST(more_chunks_than_bookmarks_still_find_their_place)
 TEST(the_clock_starts_with_motion_and_never_steps_back)
 {
 	const struct report reports[] = {
-		{ .time_us = 100, .pressed = REPORT_LEFT_BUTTON }, { .time_us = 9000, .flags = REPORT_MOTION },
-		{ .time_us = 8000, .kind = REPORT_RESUMED },       { .time_us = 10000, .flags = REPORT_MOTION },
-		{ .time_us = 2000, .flags = REPORT_MOTION },       { .time_us = 4000, .flags = REPORT_MOTION },
+		{ .time_us = 100, .pressed = REPORT_LEFT_BUTTON },
+		{ .time_us = 9000, .flags = REPORT_MOTION },
+		{ .time_us = 8000, .kind = REPORT_RESUMED },
+		{ .time_us = 10000, .flags = REPORT_MOTION },
+		{ .time_us = 2000, .flags = REPORT_MOTION },
+		{ .time_us = 4000, .flags = REPORT_MOTION },
 		{ .time_us = 90000, .kind = REPORT_STOP },
 	};
 	struct reel *reel = in_memory(reports, ARRAY_LEN(reports));
@@ -159,7 +165,8 @@ TEST(a_reading_can_be_stopped)
 	struct error error;
 
 	reel_stop_on(reel, &stop);
-	assert_int_equal(reel_envelope(reel, &(struct envelope_setup){ 0, 1, 1, 4 }, &envelope, &error), -ECANCELED);
+	assert_int_equal(reel_envelope(reel, &(struct envelope_setup){ 0, 1, 1, 4 }, &envelope, &error),
+	                 -ECANCELED);
 	assert_null(envelope);
 	atomic_store(&stop, false);
 	assert_int_equal(hear_span(reel, 0, 1).count, 1);
@@ -176,7 +183,8 @@ TEST(a_file_plays_again_and_a_pipe_is_refused)
 	assert_int_equal(reel_open_file("a.csv", NULL, &reel, &error), 0);
 	assert_near(json_number_at(reel_document(reel), "rate.reports"), 4, 0);
 	assert_int_equal(reel_play(reel, hear, &heard, &error), 0);
-	assert_true(heard.count == 5 && heard.first.time_us == 7 * US_PER_S && heard.last.kind == REPORT_STOP);
+	assert_true(heard.count == 5 && heard.first.time_us == 7 * US_PER_S &&
+	            heard.last.kind == REPORT_STOP);
 	assert_int_equal(hear_span(reel, 1, 1).last.dx, 3);
 	assert_int_equal(unlink("a.csv"), 0);
 	assert_int_equal(reel_play(reel, hear, &heard, &error), -ENOENT);
