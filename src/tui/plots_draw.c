@@ -8,6 +8,7 @@
 #include "tui/dots.h"
 
 #define AXIS_ROWS 2
+#define PANEL_ROWS_MIN 3 /* with fewer, an axis says nothing */
 #define COLUMNS_PER_TICK 11
 #define GUTTER_MIN 7 /* so that the plot stays put while the labels change */
 #define PATH_GUTTER 9
@@ -153,9 +154,14 @@ void plots_draw_curves(struct area area, const struct envelope *envelope, enum p
 	int between = info->curve_count - 1, rows = (area.height - between) / info->curve_count;
 	struct ticks values = value_ticks(envelope, kind, logarithmic, rows);
 	int name_width = between ? 2 : 0, gutter = MAX(gutter_for(&values) + name_width, GUTTER_MIN + 2);
-	struct ticks times = ticks_within(us_to_s(envelope->setup.from_us), us_to_s(envelope->setup.to_us),
-	                                  us_to_s(1), (area.width - gutter) / COLUMNS_PER_TICK);
+	struct ticks times =
+		ticks_within(us_to_s(envelope->setup.from_us), us_to_s(envelope->setup.to_us + 1), us_to_s(1),
+	                     (area.width - gutter) / COLUMNS_PER_TICK);
 
+	if (rows < PANEL_ROWS_MIN) {
+		area_centered(area, ROLE_LABEL, _("This plot needs a taller terminal."));
+		return;
+	}
 	for (int i = 0; i < info->curve_count; i++) {
 		enum curve curve = (enum curve)((int)info->first_curve + i);
 		struct area panel = area_part(area, 0, i ? area.height - rows : 0, area.width, rows);

@@ -68,6 +68,8 @@ def test_the_live_mouse_at_any_size(screen):
     tester.wait_for(lambda text: "Peak" in text and first not in text and "simulated - Latest motion" in text)
     tester.keys("Tab", "Tab", "Tab", "Tab", "l")
     assert "Velocity (counts/s)" in tester.wait_for("cannot go on a logarithmic axis")
+    tester.resize(40, 10)
+    tester.wait_for("needs a taller terminal")
     for size, title in (((40, 10), "X-Y path"), ((250, 70), "Interval (")):
         tester.resize(1, 1)
         tester.keys("Tab")
