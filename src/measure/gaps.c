@@ -152,6 +152,7 @@ void gaps_so_far(const struct gaps *gaps, struct gap_ledger *ledger)
 	}
 	judge_close(&judge);
 	*ledger = judge.ledger;
+	ledger->last_us = gaps->first_us + gaps->beats[SIDE_REPORTS + gaps->waiting - 1].time_us;
 }
 
 const struct levels *gaps_levels(const struct gaps *gaps)

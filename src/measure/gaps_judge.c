@@ -51,14 +51,15 @@ static double period_of(const uint32_t *fast_us, size_t count)
 static void take_period(struct judge *judge, const struct beat *beats, size_t count)
 {
 	uint32_t fast_us[BLOCK_INTERVALS];
+	double needed = fmin(judge->thresholds.value[THRESHOLD_MIN_FAST_INTERVALS], BLOCK_INTERVALS / 2.0);
 	size_t fast = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		if (beats[i].flags & BEAT_FAST_INTERVAL)
 			fast_us[fast++] = (uint32_t)beats[i].interval_us;
 	}
-	if (fast == 0 ||
-	    (double)fast < fmin(judge->thresholds.value[THRESHOLD_MIN_FAST_INTERVALS], BLOCK_INTERVALS / 2.0))
+	/* The intervals of a new level are known to be alike, so few will do. */
+	if (fast == 0 || ((double)fast < needed && !(beats->flags & BEAT_NEW_LEVEL)))
 		return;
 	judge->period_us = period_of(fast_us, fast);
 	if (fast > judge->ledger.period_support && judge->period_us > 0) {

@@ -91,7 +91,9 @@ void gap_ledger_add(struct gap_ledger *ledger, const struct gap *gap)
 	ledger->summed += gap->summed;
 	if (gap->cause == CAUSE_STALL)
 		ledger->longest_stall_us = MAX(ledger->longest_stall_us, gap->length_us);
-	if (gap->cause != CAUSE_HAND)
+	if (gap->cause == CAUSE_HAND)
+		ledger->hand_us += gap->length_us;
+	else
 		rank_gap(ledger, gap);
 	if (gap->cause != CAUSE_OVERRUN && gap->length_us < TALLY_LIMIT_US)
 		ledger->lengths[octave_bin(gap->length_us)][gap->cause]++;

@@ -52,6 +52,8 @@ struct gap_ledger {
 	uint64_t stalls, skipped_polls, summed;
 	uint64_t fast_intervals, bunched_intervals;
 	int64_t longest_stall_us;
+	int64_t hand_us;       /* all its gaps together */
+	int64_t last_us;       /* of the latest report, on the clock of the stream */
 	double period_us;      /* of the block with the most fast intervals; 0 if none had enough */
 	size_t period_support; /* how many those were */
 	bool times_only;

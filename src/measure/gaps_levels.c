@@ -19,17 +19,26 @@ static void extend(struct spell *spell, uint64_t count, int64_t sum_us)
 	spell->sum_us += sum_us;
 }
 
-/* Makes a level of the spell. With no room for another, it is let pass. */
-static bool hold(struct levels *levels)
+/* The level that the spell belongs to, or `levels->count` if it is a new one. */
+static size_t find_level(const struct levels *levels)
 {
 	double mean_us = (double)levels->spell.sum_us / (double)levels->spell.count;
-	size_t at = levels->present;
+	size_t at = 0;
 
-	if (!fits(&levels->items[at], mean_us)) {
-		for (at = 0; at < levels->count && !fits(&levels->items[at], mean_us);)
-			at++;
-	}
-	if (at == LEVELS_MAX)
+	if (fits(&levels->items[levels->present], mean_us))
+		return levels->present;
+	while (at < levels->count && !fits(&levels->items[at], mean_us))
+		at++;
+	return at;
+}
+
+/* A new level has to prove itself for longer than a return to a known one. Returns whether it switched. */
+static bool try_to_hold(struct levels *levels)
+{
+	size_t at = find_level(levels);
+	bool lasted = levels->spell.count >= LEVEL_INTERVALS && levels->spell.sum_us >= levels->hold_us;
+
+	if (at == LEVELS_MAX || (at == levels->count && !lasted))
 		return false;
 
 	bool switched = at != levels->present;
@@ -71,8 +80,7 @@ bool levels_add(struct levels *levels, int64_t interval_us, uint64_t number)
 		extend(&levels->items[levels->present], 1, interval_us);
 		return false;
 	}
-	return levels->spell.count >= LEVEL_INTERVALS && levels->spell.sum_us >= levels->hold_us &&
-	       hold(levels);
+	return levels->spell.count >= RIVAL_INTERVALS && try_to_hold(levels);
 }
 
 bool levels_in_doubt(const struct levels *levels)

@@ -3,6 +3,7 @@
 
 #include "base/macros.h"
 #include "measure/gaps.h"
+#include "measure/rate.h"
 
 #define FULL_SPEED_MBPS 12
 #define FULL_SPEED_HZ 1000
@@ -97,6 +98,30 @@ static void set_figures(const struct gaps *gaps, const struct gap_ledger *ledger
 		result_withhold(result, METRIC_GAPS_SUSPENDS, N_("USB power was not watched"));
 }
 
+static void withdraw(struct result *result, enum remark_code code)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < result->remark_count; i++) {
+		if (result->remarks[i].code != code)
+			result->remarks[kept++] = result->remarks[i];
+	}
+	result->remark_count = kept;
+}
+
+static void find_stalls(const struct gap_ledger *ledger, const struct thresholds *thresholds,
+                        const struct ending *ending, struct result *result)
+{
+	if (!(result_value(result, METRIC_GAPS_STALLS) >= thresholds->value[THRESHOLD_MIN_STALLS]))
+		return;
+	/* The rate section takes every pause for the hand's. */
+	if (ledger->hand_us + ending->stop_us - ledger->last_us < rate_pause_us(thresholds))
+		withdraw(result, REMARK_HAND_PAUSED);
+	RESULT_REMARK(result, REMARK_STALLS,
+	              { { "stalls", (double)ledger->stalls },
+	                { "longest_ms", us_to_ms(ledger->longest_stall_us) } });
+}
+
 /* Bunches are late by their nature, so one finding stands for both. */
 static void find_unevenness(const struct gap_ledger *ledger, const double *limits, struct result *result)
 {
@@ -179,14 +204,10 @@ void gaps_result(const struct gaps *gaps, const struct ending *ending, struct re
 	const double *limits = gaps_setup(gaps)->thresholds.value;
 	struct gap_ledger ledger;
 
-	(void)ending;
 	gaps_so_far(gaps, &ledger);
 	result->has_section[SECTION_GAPS] = true;
 	set_figures(gaps, &ledger, result);
-	if (result_value(result, METRIC_GAPS_STALLS) >= limits[THRESHOLD_MIN_STALLS])
-		RESULT_REMARK(result, REMARK_STALLS,
-		              { { "stalls", (double)ledger.stalls },
-		                { "longest_ms", us_to_ms(ledger.longest_stall_us) } });
+	find_stalls(&ledger, &gaps_setup(gaps)->thresholds, ending, result);
 	if (!isnan(result_value(result, METRIC_GAPS_COUNT)))
 		find_unevenness(&ledger, limits, result);
 	find_levels(gaps_levels(gaps), result);

@@ -6,23 +6,26 @@
 #include "tui/chart.h"
 #include "tui/diagnosis_panes.h"
 
+#define COLUMN_WIDTH_MIN 26
 #define UNIT_WIDTH 3
 #define ROW_WIDTH_MAX 34
 #define TIME_END 7
-#define LENGTH_END 15
-#define RATE_END 22
+#define LENGTH_END 14
+#define RATE_END 20
 /* A frame, a heading and the list. */
 #define WINDOWS_HEIGHT (WORST_WINDOWS + 3)
 
-static void draw_number(struct area area, int end_x, int y, double value, int decimals)
+/* Returns the column where it starts. */
+static int draw_number(struct area area, int end_x, int y, double value, int decimals)
 {
-	char number[32] = " -";
+	char number[32] = "-";
 
 	if (!isnan(value))
-		TEXT_FORMAT(number, " %.*f", decimals, value);
+		TEXT_FORMAT(number, "%.*f", decimals, value);
 	/* A figure cut short would be a wrong one. */
-	if (end_x <= area.width && text_width(number) - 1 <= end_x)
-		area_text_right(area, end_x, y, ROLE_VALUE, number + (text_width(number) > end_x));
+	if (end_x > area.width || text_width(number) > end_x)
+		return end_x;
+	return area_text_right(area, end_x, y, ROLE_VALUE, number);
 }
 
 static void draw_counts(struct area area, const struct result *result)
@@ -54,9 +57,11 @@ static void draw_counts(struct area area, const struct result *result)
 
 		if (isnan(figure->value) && !figure->why)
 			continue;
+
+		int number_x = draw_number(area, end_x, y, figure->value, info->decimals);
+
 		chart_mark(area, 0, y, rows[i].cause);
-		area_text(area, 2, y, ROLE_LABEL, "%s", _(info->label));
-		draw_number(area, end_x, y, figure->value, info->decimals);
+		area_text(area_part(area, 2, y, number_x - 3, 1), 0, 0, ROLE_LABEL, "%s", _(info->label));
 		area_text(area, end_x + 1, y++, ROLE_LABEL, "%s", figure->why ? "" : info->unit);
 	}
 }
@@ -128,29 +133,43 @@ static void draw_levels(struct area area, const struct levels *levels)
 	}
 }
 
+static void draw_last_column(struct area area, const struct gap_ledger *ledger,
+                             const struct analysis *analysis)
+{
+	if (area.height >= WINDOWS_HEIGHT + 4 && !ledger->times_only)
+		draw_levels(area_box(area_take_bottom(&area, area.height - WINDOWS_HEIGHT),
+		                     _("Levels of the rate"), NULL, false),
+		            gaps_levels(analysis_gaps(analysis)));
+	draw_worst_windows(area_box(area, _("Most overdue 500 ms"), NULL, false), ledger, analysis);
+}
+
+static void draw_unjudged(struct area area, const char *why)
+{
+	char text[256];
+
+	if (why)
+		TEXT_FORMAT(text, _("Not measured: %s."), _(why));
+	else
+		TEXT_COPY(text, _("The gaps between reports show here. Move the mouse in fast circles."));
+	area_centered(area_box(area, _("Gaps"), NULL, false), ROLE_LABEL, text);
+}
+
 void pane_gaps_draw(struct area area, const struct analysis *analysis, const struct result *result)
 {
-	const char *why = result->figures[METRIC_GAPS_COUNT].why;
-	int third = area.width / 3, first = area.width - 2 * third;
-	struct area right = area_part(area, first + third, 0, third, area.height);
+	int columns = CLAMP(area.width / COLUMN_WIDTH_MIN, 1, 3), width = area.width / columns;
+	int first = area.width - (columns - 1) * width;
 	struct gap_ledger ledger;
 
 	if (!chart_gaps(analysis, result, &ledger)) {
-		char text[256];
-
-		TEXT_FORMAT(text, _("Not measured: %s."), why ? _(why) : "");
-		area_centered(area_box(area, _("Gaps"), NULL, false), ROLE_LABEL,
-		              why ? text
-		                  : _("The gaps between reports show here. Move the mouse in fast circles."));
+		draw_unjudged(area, result->figures[METRIC_GAPS_COUNT].why);
 		return;
 	}
 	draw_counts(area_box(area_part(area, 0, 0, first, area.height), _("Gaps by cause"), NULL, false),
 	            result);
-	draw_worst_gaps(area_box(area_part(area, first, 0, third, area.height), _("Worst gaps"), NULL, false),
-	                &ledger);
-	if (area.height >= WINDOWS_HEIGHT + 4 && !ledger.times_only)
-		draw_levels(area_box(area_take_bottom(&right, area.height - WINDOWS_HEIGHT),
-		                     _("Levels of the rate"), NULL, false),
-		            gaps_levels(analysis_gaps(analysis)));
-	draw_worst_windows(area_box(right, _("Most overdue 500 ms"), NULL, false), &ledger, analysis);
+	if (columns >= 2)
+		draw_worst_gaps(
+			area_box(area_part(area, first, 0, width, area.height), _("Worst gaps"), NULL, false),
+			&ledger);
+	if (columns == 3)
+		draw_last_column(area_part(area, first + width, 0, width, area.height), &ledger, analysis);
 }
