@@ -5,7 +5,11 @@
 
 /* What really happened, to judge the analyser by. */
 struct wheel_truth {
-	int steps;
+	int up, down, left, right; /* detents sent */
+	int reversals;
+	int hesitations; /* runs of notches that the wheel missed in steady scrolling */
+	int bursts;      /* notches that were sent as eight */
+	int counted;     /* detents sent down for the notches that the person counted */
 };
 
 /* Appends one step's reports to `act`, and adds to `truth`. */

@@ -1,0 +1,256 @@
+/* Judges what wheel.c has counted. */
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "measure/wheel.h"
+
+/* With too few notches and a shorter rest than this, the user may not have been done. */
+#define DONE_REST_US (2 * US_PER_S)
+/* A limit must be this many steps of the source's clock. */
+#define GRAINS_MIN 8
+/* A missed notch doubles an interval. */
+#define HESITATION_FACTOR 2
+
+const struct term *wheel_axis_term(enum wheel_axis axis)
+{
+	static const struct term terms[WHEEL_AXES] = {
+		[WHEEL_VERTICAL] = { N_("vertical"), N_("Vertical wheel") },
+		[WHEEL_HORIZONTAL] = { N_("horizontal"), N_("Horizontal wheel") },
+	};
+
+	return &terms[axis];
+}
+
+const struct term *wheel_outcome_term(enum wheel_outcome outcome)
+{
+	static const struct term terms[WHEEL_OUTCOMES] = {
+		[WHEEL_AS_ASKED] = { "as_asked", N_("as asked") },
+		[WHEEL_UNFINISHED] = { "unfinished", N_("unfinished") },
+		[WHEEL_INTERRUPTED] = { "interrupted", N_("interrupted") },
+		[WHEEL_UNUSED] = { "unused", N_("not used") },
+		[WHEEL_TOO_FEW] = { "too_few", N_("too few") },
+		[WHEEL_EXTRA_NOTCHES] = { "extra_notches", N_("too many") },
+		[WHEEL_MISSED_NOTCHES] = { "missed_notches", N_("some missed") },
+		[WHEEL_REVERSED] = { "reversed", N_("reversed") },
+		[WHEEL_HESITATED] = { "hesitated", N_("hesitated") },
+	};
+
+	return &terms[outcome];
+}
+
+static double mean_us(const struct wheel_intervals *intervals)
+{
+	return (double)intervals->sum_us / (double)intervals->count;
+}
+
+int64_t wheel_hesitations(const struct wheel_phase *phase)
+{
+	if (!phase->task->steady || phase->early.count == 0 ||
+	    phase->brisk.count < phase->counts.patterns[WHEEL_IRREGULAR_GAP])
+		return 0;
+	return mean_us(&phase->early) >= HESITATION_FACTOR * mean_us(&phase->brisk) ? phase->early.count : 0;
+}
+
+static int64_t detents_of(const struct wheel_phase *phase)
+{
+	return phase->counts.detents[phase->task->way];
+}
+
+/*
+ * The kernel makes detents from the sum of a high-resolution wheel's steps. Such a wheel can come to rest a
+ * step from where the last one is due, which is no miscount.
+ */
+static bool count_is_right(const struct wheel_phase *phase)
+{
+	enum wheel_way way = phase->task->way;
+	int64_t hires = phase->counts.hires[way] - phase->counts.hires[wheel_opposite(way)];
+	int64_t excess = detents_of(phase) - phase->wanted;
+	int64_t hires_excess = hires - (int64_t)phase->wanted * WHEEL_HIRES_PER_DETENT;
+
+	return excess == 0 || (llabs(excess) == 1 && llabs(hires_excess) < WHEEL_HIRES_PER_DETENT / 2);
+}
+
+enum wheel_outcome wheel_outcome(const struct wheel *wheel, const struct wheel_phase *phase)
+{
+	const struct wheel_counts *counts = &phase->counts;
+
+	if (phase->interrupted)
+		return WHEEL_INTERRUPTED;
+	if (phase->open)
+		return WHEEL_UNFINISHED;
+	if (counts->events[phase->task->way] < WHEEL_EVENTS_MIN)
+		return wheel_both_ways(counts->events) || wheel_both_ways(counts->hires) ? WHEEL_TOO_FEW
+		                                                                         : WHEEL_UNUSED;
+	if (phase->task->phase == PHASE_NOTCHES && !count_is_right(phase)) {
+		if (detents_of(phase) > phase->wanted)
+			return WHEEL_EXTRA_NOTCHES;
+		return phase->end_us - phase->active_us < DONE_REST_US ? WHEEL_UNFINISHED
+		                                                       : WHEEL_MISSED_NOTCHES;
+	}
+	if (counts->patterns[WHEEL_REVERSAL] > 0)
+		return WHEEL_REVERSED;
+	return wheel_hesitations(phase) >= wheel->hesitations_min ? WHEEL_HESITATED : WHEEL_AS_ASKED;
+}
+
+static bool is_conclusive(enum wheel_outcome outcome)
+{
+	return outcome == WHEEL_AS_ASKED || outcome >= WHEEL_EXTRA_NOTCHES;
+}
+
+static bool can_time(const struct wheel *wheel, enum wheel_pattern pattern, const struct ending *ending)
+{
+	return ending->grain_us <= wheel->limit_us[pattern] / GRAINS_MIN;
+}
+
+static void put(struct result *result, enum metric metric, enum wheel_axis axis, int64_t count,
+                const char *why)
+{
+	if (why)
+		result_withhold_of(result, metric, wheel_axis_term(axis)->key, why);
+	else
+		result_set_of(result, metric, wheel_axis_term(axis)->key, (double)count);
+}
+
+/* A remark whose first value is text. */
+static void remark_on(struct result *result, const char *text, struct remark remark)
+{
+	TEXT_COPY(remark.values[0].text, text);
+	result_remark(result, &remark);
+}
+
+static void add_axis(const struct wheel *wheel, enum wheel_axis axis, const struct ending *ending,
+                     struct result *result)
+{
+	static const enum metric pattern_metrics[WHEEL_PATTERNS] = {
+		[WHEEL_REVERSAL] = METRIC_WHEEL_REVERSALS,
+		[WHEEL_IRREGULAR_GAP] = METRIC_WHEEL_IRREGULAR_GAPS,
+		[WHEEL_BURST] = METRIC_WHEEL_BURSTS,
+	};
+	const struct wheel_counts *counts = &wheel->tracks[axis].counts;
+	const char *no_hires =
+		wheel_both_ways(counts->hires) ? NULL : N_("the source sent whole notches only");
+	int64_t events = wheel_both_ways(counts->events), reversals = counts->patterns[WHEEL_REVERSAL];
+
+	result->has_section[SECTION_WHEEL] = true;
+	put(result, METRIC_WHEEL_DETENTS_UP, axis, counts->detents[WHEEL_UP], NULL);
+	put(result, METRIC_WHEEL_DETENTS_DOWN, axis, counts->detents[WHEEL_DOWN], NULL);
+	put(result, METRIC_WHEEL_HIRES_UP, axis, counts->hires[WHEEL_UP], no_hires);
+	put(result, METRIC_WHEEL_HIRES_DOWN, axis, counts->hires[WHEEL_DOWN], no_hires);
+	put(result, METRIC_WHEEL_EVENTS, axis, events, NULL);
+	for (enum wheel_pattern pattern = 0; pattern < WHEEL_PATTERNS; pattern++) {
+		const char *why =
+			can_time(wheel, pattern, ending) ? NULL : N_("the timestamps are too coarse");
+
+		put(result, pattern_metrics[pattern], axis, counts->patterns[pattern],
+		    events ? why : N_("no whole notch was reported"));
+	}
+	if (reversals > 0 && can_time(wheel, WHEEL_REVERSAL, ending))
+		remark_on(result, wheel_axis_term(axis)->key,
+		          (struct remark){ REMARK_WHEEL_REVERSALS,
+		                           { { "axis" },
+		                             { "reversals", (double)reversals },
+		                             { "events", (double)events } } });
+}
+
+static void add_hesitations(const struct wheel *wheel, struct result *result)
+{
+	int64_t hesitations = 0;
+	bool asked = false, judged = false, found = false;
+
+	for (size_t i = 0; i < wheel->phase_count; i++) {
+		const struct wheel_phase *phase = &wheel->phases[i];
+		int64_t count = wheel_hesitations(phase);
+
+		asked |= phase->task->steady;
+		/* The pace is known only at the end of the phase. */
+		if (is_conclusive(wheel_outcome(wheel, phase))) {
+			judged |= phase->task->steady;
+			hesitations += count;
+			found |= count >= wheel->hesitations_min;
+		}
+	}
+	if (asked)
+		put(result, METRIC_WHEEL_HESITATIONS, WHEEL_VERTICAL, hesitations,
+		    judged ? NULL : N_("no steady step was completed"));
+	if (found)
+		RESULT_REMARK(result, REMARK_WHEEL_HESITATION, { { "hesitations", (double)hesitations } });
+}
+
+static void add_notches(const struct wheel *wheel, const struct wheel_phase *phase, struct result *result)
+{
+	enum wheel_outcome outcome = wheel_outcome(wheel, phase);
+	double counted = (double)detents_of(phase);
+
+	put(result, METRIC_WHEEL_NOTCHES_ASKED, WHEEL_VERTICAL, phase->wanted, NULL);
+	put(result, METRIC_WHEEL_NOTCHES_COUNTED, WHEEL_VERTICAL, detents_of(phase),
+	    is_conclusive(outcome) ? NULL : N_("that step was not completed"));
+	if (outcome == WHEEL_EXTRA_NOTCHES)
+		RESULT_REMARK(result, REMARK_WHEEL_EXTRA_NOTCHES,
+		              { { "counted", counted },
+		                { "asked", phase->wanted },
+		                { "each", counted / phase->wanted } });
+	if (outcome == WHEEL_MISSED_NOTCHES)
+		RESULT_REMARK(result, REMARK_WHEEL_MISSED_NOTCHES,
+		              { { "counted", counted }, { "asked", phase->wanted } });
+}
+
+static bool has_sideways_wheel(const struct wheel *wheel)
+{
+	return wheel_both_ways(wheel->tracks[WHEEL_HORIZONTAL].counts.events) >= WHEEL_EVENTS_MIN;
+}
+
+static void note_open_questions(const struct wheel *wheel, struct result *result)
+{
+	bool lacks_sideways = false;
+
+	for (size_t i = 0; i < wheel->phase_count; i++) {
+		const struct wheel_phase *phase = &wheel->phases[i];
+		enum wheel_outcome outcome = wheel_outcome(wheel, phase);
+
+		if (phase->open || outcome == WHEEL_INTERRUPTED || is_conclusive(outcome))
+			continue;
+		if (phase->task->axis == WHEEL_HORIZONTAL && !has_sideways_wheel(wheel)) {
+			lacks_sideways = true;
+			continue;
+		}
+		result->inconclusive = true;
+		remark_on(result, phase->task->key,
+		          (struct remark){ REMARK_WHEEL_STEP_SHORT,
+		                           { { "phase" },
+		                             { "counted", (double)detents_of(phase) },
+		                             { "asked", phase->wanted } } });
+	}
+	if (lacks_sideways)
+		RESULT_REMARK(result, REMARK_WHEEL_NO_SIDEWAYS);
+}
+
+static void judge_test(const struct wheel *wheel, const struct ending *ending, struct result *result)
+{
+	if (wheel_both_ways(wheel->tracks[WHEEL_VERTICAL].counts.events) < WHEEL_EVENTS_MIN &&
+	    !has_sideways_wheel(wheel)) {
+		result_raise_status(result, STATUS_TOO_SHORT);
+		RESULT_REMARK(result, REMARK_WHEEL_TOO_FEW, { { "min_events", WHEEL_EVENTS_MIN } });
+		return;
+	}
+	if (!can_time(wheel, WHEEL_REVERSAL, ending))
+		result_raise_status(result, STATUS_COARSE_CLOCK);
+	note_open_questions(wheel, result);
+}
+
+void wheel_result(const struct wheel *wheel, const struct ending *ending, struct result *result)
+{
+	for (enum wheel_axis axis = 0; axis < WHEEL_AXES; axis++) {
+		if (wheel->tracks[axis].turned)
+			add_axis(wheel, axis, ending, result);
+	}
+	if (wheel->tracks[WHEEL_VERTICAL].turned) {
+		add_hesitations(wheel, result);
+		for (size_t i = 0; i < wheel->phase_count; i++) {
+			if (wheel->phases[i].task->phase == PHASE_NOTCHES)
+				add_notches(wheel, &wheel->phases[i], result);
+		}
+	}
+	if (ending->test == TEST_WHEEL)
+		judge_test(wheel, ending, result);
+}
