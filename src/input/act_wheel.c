@@ -139,7 +139,8 @@ static void scroll(struct hand *hand)
 			turn_notch(hand, about(hand, pace_us));
 		if (hesitates && index == 0) {
 			/* A whole stroke follows, so the last of them has an end. */
-			left = MAX(left - stutter(hand, pace_us), 1);
+			left -= stutter(hand, pace_us);
+			left = MAX(left, 1);
 		} else {
 			hand->now_us += between_ms(hand, 120, 550);
 		}

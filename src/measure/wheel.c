@@ -97,12 +97,6 @@ static void count_pattern(const struct turn *turn, enum wheel_pattern pattern, i
 		turn->phase->counts.patterns[pattern]++;
 }
 
-static void add_interval(struct wheel_intervals *intervals, int64_t interval_us)
-{
-	intervals->count++;
-	intervals->sum_us += interval_us;
-}
-
 /* An event in the direction of the one before it. */
 static void follow_on(const struct wheel *wheel, const struct turn *turn, int64_t interval_us)
 {
@@ -110,14 +104,16 @@ static void follow_on(const struct wheel *wheel, const struct turn *turn, int64_
 
 	if (interval_us <= wheel->limit_us[WHEEL_IRREGULAR_GAP]) {
 		history->stroke++;
-		if (turn->phase)
-			add_interval(&turn->phase->brisk, interval_us);
+		if (turn->phase) {
+			turn->phase->brisk_intervals++;
+			turn->phase->brisk_sum_us += interval_us;
+		}
 		return;
 	}
 	if (interval_us <= wheel->pause_us) {
 		count_pattern(turn, WHEEL_IRREGULAR_GAP, turn->time_us - interval_us / 2);
 		if (turn->phase && history->stroke < STROKE_EVENTS_MIN && !history->stroke_turned)
-			add_interval(&turn->phase->early, interval_us);
+			turn->phase->early_gaps++;
 	}
 	history->stroke = 1;
 	history->stroke_turned = false;

@@ -38,10 +38,6 @@ struct wheel_counts {
 	int64_t patterns[WHEEL_PATTERNS];
 };
 
-struct wheel_intervals {
-	int64_t count, sum_us;
-};
-
 /* What a step of the guided test asks for. */
 struct wheel_task {
 	const char *key; /* in JSON */
@@ -56,9 +52,10 @@ struct wheel_phase {
 	int wanted;
 	int64_t start_us, active_us, end_us; /* active_us: when its wheel last turned */
 	bool open, interrupted;
-	struct wheel_counts counts;   /* of the task's axis */
-	struct wheel_intervals brisk; /* between events in one direction, short of an irregular gap */
-	struct wheel_intervals early; /* irregular gaps after fewer events than a stroke of the finger has */
+	struct wheel_counts counts; /* of the task's axis */
+	/* Between events in one direction, and short of an irregular gap. */
+	int64_t brisk_intervals, brisk_sum_us;
+	int64_t early_gaps; /* irregular gaps after fewer events than a stroke of the finger has */
 };
 
 enum wheel_outcome {
@@ -124,7 +121,7 @@ const struct wheel_counts *wheel_slice(const struct wheel_track *track, int64_t 
 void wheel_result(const struct wheel *wheel, const struct ending *ending, struct result *result);
 
 /* The irregular gaps of a steady phase that neither a slow hand nor a new grip explains. */
-int64_t wheel_hesitations(const struct wheel_phase *phase);
+int64_t wheel_hesitations(const struct wheel *wheel, const struct wheel_phase *phase);
 
 enum wheel_outcome wheel_outcome(const struct wheel *wheel, const struct wheel_phase *phase);
 

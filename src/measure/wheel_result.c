@@ -9,8 +9,8 @@
 #define DONE_REST_US (2 * US_PER_S)
 /* A limit must be this many steps of the source's clock. */
 #define GRAINS_MIN 8
-/* A missed notch doubles an interval. */
-#define HESITATION_FACTOR 2
+/* A hand whose mean interval is beyond this share of an irregular gap makes such gaps by itself. */
+#define BRISK_SHARE 0.6
 
 const struct term *wheel_axis_term(enum wheel_axis axis)
 {
@@ -39,17 +39,13 @@ const struct term *wheel_outcome_term(enum wheel_outcome outcome)
 	return &terms[outcome];
 }
 
-static double mean_us(const struct wheel_intervals *intervals)
+int64_t wheel_hesitations(const struct wheel *wheel, const struct wheel_phase *phase)
 {
-	return (double)intervals->sum_us / (double)intervals->count;
-}
+	double pace_max_us = BRISK_SHARE * (double)wheel->limit_us[WHEEL_IRREGULAR_GAP];
+	bool is_brisk = phase->brisk_intervals >= phase->counts.patterns[WHEEL_IRREGULAR_GAP] &&
+	                (double)phase->brisk_sum_us <= pace_max_us * (double)phase->brisk_intervals;
 
-int64_t wheel_hesitations(const struct wheel_phase *phase)
-{
-	if (!phase->task->steady || phase->early.count == 0 ||
-	    phase->brisk.count < phase->counts.patterns[WHEEL_IRREGULAR_GAP])
-		return 0;
-	return mean_us(&phase->early) >= HESITATION_FACTOR * mean_us(&phase->brisk) ? phase->early.count : 0;
+	return phase->task->steady && is_brisk ? phase->early_gaps : 0;
 }
 
 static int64_t detents_of(const struct wheel_phase *phase)
@@ -90,7 +86,7 @@ enum wheel_outcome wheel_outcome(const struct wheel *wheel, const struct wheel_p
 	}
 	if (counts->patterns[WHEEL_REVERSAL] > 0)
 		return WHEEL_REVERSED;
-	return wheel_hesitations(phase) >= wheel->hesitations_min ? WHEEL_HESITATED : WHEEL_AS_ASKED;
+	return wheel_hesitations(wheel, phase) >= wheel->hesitations_min ? WHEEL_HESITATED : WHEEL_AS_ASKED;
 }
 
 static bool is_conclusive(enum wheel_outcome outcome)
@@ -160,7 +156,7 @@ static void add_hesitations(const struct wheel *wheel, struct result *result)
 
 	for (size_t i = 0; i < wheel->phase_count; i++) {
 		const struct wheel_phase *phase = &wheel->phases[i];
-		int64_t count = wheel_hesitations(phase);
+		int64_t count = wheel_hesitations(wheel, phase);
 
 		asked |= phase->task->steady;
 		/* The pace is known only at the end of the phase. */

@@ -34,7 +34,7 @@ static json_t *phase_json(const struct wheel *wheel, const struct wheel_phase *p
 		{ "hires_against", counts->hires[wheel_opposite(way)] },
 		{ "reversals", counts->patterns[WHEEL_REVERSAL] },
 		{ "irregular_gaps", counts->patterns[WHEEL_IRREGULAR_GAP] },
-		{ "hesitations", wheel_hesitations(phase) },
+		{ "hesitations", wheel_hesitations(wheel, phase) },
 		{ "bursts", counts->patterns[WHEEL_BURST] },
 	};
 	json_t *object = json_pack("{ss ss ss sf}", "phase", phase->task->key, "axis",
