@@ -16,11 +16,15 @@
 static const char usage[] =
 	"usage: scripted-mouse [--name TEXT] [--link PATH] [--absolute] [--keys] STEP...\n"
 	"       scripted-mouse --grab NODE wait:MS\n"
-	"  wait:MS     do nothing\n"
-	"  move:HZ:MS  HZ * MS / 1000 reports, evenly spaced, each 3 counts to the right\n"
-	"  click:MS    hold the left button\n"
-	"  wheel:N     turn N notches, 20 ms apart; negative is down\n"
-	"  key:MS      hold the A key; needs --keys\n"
+	"  wait:MS            do nothing\n"
+	"  move:HZ:MS         HZ * MS / 1000 reports, evenly spaced, each 3 counts to the right\n"
+	"  move:HZ:MS:DX:DY   the same with other counts; not with --absolute\n"
+	"  click:MS           hold the left button\n"
+	"  wheel:N            turn N notches, 20 ms apart; negative is down\n"
+	"  wheel:N:MS         the same, MS apart\n"
+	"  hwheel:N:MS        the same sideways; negative is left\n"
+	"  hires:N:MS         the same as wheel, in 8 high-resolution steps a notch\n"
+	"  key:MS             hold the A key; needs --keys\n"
 	"The mouse is 1209:0001. Prints \"ready\" once it exists or is grabbed, and \"N reports\" at the "
 	"end.\n";
 
@@ -32,6 +36,7 @@ enum {
 	AXIS_MAX = 32767,
 	NOTCH_MS = 20,
 	HI_RES_PER_NOTCH = 120,
+	HI_RES_STEPS = 8,
 	/* Above any reader, as an interrupt is. */
 	PRIORITY = 90,
 };
@@ -45,6 +50,18 @@ struct mouse {
 	int fd;
 	long deadline_ns;
 	long reports;
+};
+
+struct wheel {
+	const char *step;
+	unsigned short code, hi_res_code;
+	int reports_per_notch;
+};
+
+static const struct wheel wheels[] = {
+	{ "wheel", REL_WHEEL, REL_WHEEL_HI_RES, 1 },
+	{ "hwheel", REL_HWHEEL, REL_HWHEEL_HI_RES, 1 },
+	{ "hires", REL_WHEEL, REL_WHEEL_HI_RES, HI_RES_STEPS },
 };
 
 #define EVENT(type_, code_, value_) \
@@ -81,8 +98,9 @@ static bool declare(const struct mouse *mouse)
 	       declare_range(mouse, UI_SET_KEYBIT, BTN_LEFT, BTN_EXTRA) &&
 	       (!mouse->keys || declare_range(mouse, UI_SET_KEYBIT, KEY_ESC, KEY_SPACE)) &&
 	       ioctl(mouse->fd, UI_SET_RELBIT, REL_WHEEL) == 0 &&
-	       ioctl(mouse->fd, UI_SET_RELBIT, REL_WHEEL_HI_RES) == 0 && declare_axis(mouse, REL_X) &&
-	       declare_axis(mouse, REL_Y);
+	       ioctl(mouse->fd, UI_SET_RELBIT, REL_HWHEEL) == 0 &&
+	       declare_range(mouse, UI_SET_RELBIT, REL_WHEEL_HI_RES, REL_HWHEEL_HI_RES) &&
+	       declare_axis(mouse, REL_X) && declare_axis(mouse, REL_Y);
 }
 
 static bool make_link(const struct mouse *mouse)
@@ -141,15 +159,14 @@ static bool report(struct mouse *mouse, const struct input_event *events, size_t
 	return write(mouse->fd, frame, size) == (ssize_t)size || failed("write");
 }
 
-static bool move(struct mouse *mouse, long rate_hz, long duration_ms)
+static bool move(struct mouse *mouse, long rate_hz, long duration_ms, int dx, int dy)
 {
 	long start_ns = mouse->deadline_ns;
 
 	for (long i = 1; i <= rate_hz * duration_ms / 1000; i++) {
 		/* The kernel drops a position that has not changed. */
 		int position = (int)((mouse->reports + 1) * MOVE_COUNTS % AXIS_MAX);
-		struct input_event relative[] = { EVENT(EV_REL, REL_X, MOVE_COUNTS),
-			                          EVENT(EV_REL, REL_Y, 1) };
+		struct input_event relative[] = { EVENT(EV_REL, REL_X, dx), EVENT(EV_REL, REL_Y, dy) };
 		struct input_event absolute[] = { EVENT(EV_ABS, ABS_X, position),
 			                          EVENT(EV_ABS, ABS_Y, position / MOVE_COUNTS) };
 
@@ -168,16 +185,19 @@ static bool hold(struct mouse *mouse, unsigned short code, long duration_ms)
 	return report(mouse, &EVENT(EV_KEY, code, 0), 1);
 }
 
-static bool turn(struct mouse *mouse, long notches)
+static bool turn(struct mouse *mouse, const struct wheel *wheel, long notches, long notch_ms)
 {
-	int direction = notches < 0 ? -1 : 1;
-	struct input_event events[] = { EVENT(EV_REL, REL_WHEEL, direction),
-		                        EVENT(EV_REL, REL_WHEEL_HI_RES, direction * HI_RES_PER_NOTCH) };
+	int direction = notches < 0 ? -1 : 1, parts = wheel->reports_per_notch;
 
-	for (long i = 0; i < labs(notches); i++) {
+	for (long i = 1; i <= labs(notches) * parts; i++) {
+		/* The kernel drops a relative event of 0. */
+		struct input_event events[] = { EVENT(EV_REL, wheel->code, i % parts ? 0 : direction),
+			                        EVENT(EV_REL, wheel->hi_res_code,
+			                              direction * HI_RES_PER_NOTCH / parts) };
+
 		if (!report(mouse, events, 2))
 			return false;
-		advance(mouse, NOTCH_MS * NS_PER_MS);
+		advance(mouse, notch_ms * NS_PER_MS / parts);
 	}
 	return true;
 }
@@ -203,18 +223,23 @@ static bool step_is(const char *step, const char *name, long *numbers, int count
 
 static bool play(struct mouse *mouse, const char *step)
 {
-	long numbers[2];
+	long numbers[4];
 
 	if (step_is(step, "wait", numbers, 1)) {
 		advance(mouse, numbers[0] * NS_PER_MS);
 		return true;
 	}
 	if (step_is(step, "move", numbers, 2) && numbers[0] > 0)
-		return move(mouse, numbers[0], numbers[1]);
+		return move(mouse, numbers[0], numbers[1], MOVE_COUNTS, 1);
+	if (step_is(step, "move", numbers, 4) && numbers[0] > 0 && !mouse->absolute)
+		return move(mouse, numbers[0], numbers[1], (int)numbers[2], (int)numbers[3]);
 	if (step_is(step, "click", numbers, 1))
 		return hold(mouse, BTN_LEFT, numbers[0]);
 	if (step_is(step, "wheel", numbers, 1))
-		return turn(mouse, numbers[0]);
+		return turn(mouse, &wheels[0], numbers[0], NOTCH_MS);
+	for (size_t i = 0; i < sizeof(wheels) / sizeof(*wheels); i++)
+		if (step_is(step, wheels[i].step, numbers, 2))
+			return turn(mouse, &wheels[i], numbers[0], numbers[1]);
 	if (step_is(step, "key", numbers, 1) && mouse->keys)
 		return hold(mouse, KEY_A, numbers[0]);
 	fprintf(stderr, "scripted-mouse: cannot play '%s'\n%s", step, usage);
