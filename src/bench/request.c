@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/i18n.h"
+#include "base/text.h"
 
 #define DISTANCE_MIN_MM 10
 #define DISTANCE_MAX_MM 2000
@@ -50,6 +51,10 @@ int request_profile(const struct request *request, const struct config *config, 
 	*profile = stored ? *stored : (struct profile){ 0 };
 	if (request->profile)
 		status = request_find_profile(request, config, request->profile, &stored, error);
+	/* That fault is a resolution other than the stated one, so one has to be stated. */
+	if (device && device->simulated && request->demo_faults & DEMO_FAULT(CPI) &&
+	    !profile->values[PROFILE_DPI][0])
+		TEXT_FORMAT(profile->values[PROFILE_DPI], "%d", ACT_CPI);
 	for (size_t i = 0; i < request->setting_count && status == 0; i++)
 		status = profile_assign(profile, request->settings[i], error);
 	return status;

@@ -31,7 +31,7 @@ static const struct step wheel_steps[] = {
 
 static const struct step motion_steps[] = {
 	{ PHASE_FLICK, 5, MS(1500), MS(10000), N_("Flicks"),
-	  N_("Flick sideways as fast as you can, 5 times. Stop dead each time; do not lift.") },
+	  N_("Flick the mouse sideways into your other hand, fast, 5 times. Do not lift it.") },
 	{ PHASE_LINE, 4, MS(1500), MS(10000), N_("Lines"),
 	  N_("Draw 4 long, level lines freehand, at an easy pace. Stop after each.") },
 	{ PHASE_CIRCLES, 1, MS(1000), MS(10000), N_("Circles"),

@@ -51,7 +51,7 @@ static const struct binding bindings[] = {
 	{ SCOPE_PLOTS, { K_PAGE_DOWN, 'f' }, ACTION_PAGE_DOWN, NULL, N_("a screen later") },
 	{ SCOPE_PLOTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the start") },
 	{ SCOPE_PLOTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the end") },
-	{ SCOPE_PLOTS, { 'w' }, ACTION_WORST, N_("Spike"), N_("zoom in on the highest point in view") },
+	{ SCOPE_PLOTS, { 'w' }, ACTION_WORST, N_("Spike"), N_("zoom in on the peak in view") },
 	{ SCOPE_PLOTS, { 'z' }, ACTION_ZOOM, N_("All"), N_("the whole run") },
 	{ SCOPE_PLOTS, { 'l' }, ACTION_SCALE, N_("Log"), N_("a logarithmic or a linear axis") },
 	{ SCOPE_PLOTS, { ' ' }, ACTION_START_STOP, N_("Refresh"), N_("take the mouse's latest motion") },

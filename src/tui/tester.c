@@ -128,14 +128,11 @@ void tester_start(struct app *app)
 {
 	struct tester *tester = &app->tester;
 	struct feed *feed = app->station.feed;
-	struct request request = app->request;
+	struct run_setup setup = request_test(&app->request, &app->station.profile, tester->test);
 
-	if (tester->test != TEST_RATE && !tester->times_all)
-		request.duration_us = 0;
-
-	struct run_setup setup = request_test(&request, &app->station.profile, tester->test);
-
-	if (tester->until_stopped || feed->recording)
+	/* The screen always has a duration, for the rate test. */
+	setup.guided = tester->test != TEST_RATE && !tester->times_all;
+	if (setup.guided || tester->until_stopped || feed->recording)
 		setup.duration_us = 0;
 	if (feed->recording) {
 		setup.wait_us = 0;

@@ -29,7 +29,7 @@ def test_a_healthy_demo_is_clear_saved_and_the_same_from_its_raw_reports(mousebe
 
 @pytest.mark.parametrize("test, fault", [(test, fault) for test, faults in FAULTS.items() for fault in faults])
 def test_the_demo_shows_each_fault(mousebench, test, fault):
-    arguments = (test, "--demo", "--demo-fault", fault, "--set", "dpi=1600", "--no-save")
+    arguments = (test, "--demo", "--demo-fault", fault, "--no-save")
     result = mousebench.json(*arguments)
     assert result["verdict"] == "retest"
     text = mousebench(*arguments).stdout
