@@ -22,11 +22,11 @@ libmousebench_a_SOURCES = \
 	src/bench/journal.c src/bench/journal.h src/bench/latency_run.c src/bench/latency_run.h \
 	src/bench/lighting.c src/bench/lighting.h src/bench/loop.c src/bench/loop.h src/bench/offline.c \
 	src/bench/offline.h src/bench/outcome.c src/bench/outcome.h src/bench/plugging.c \
-	src/bench/plugging.h src/bench/power_run.c src/bench/power_run.h src/bench/request.c \
-	src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/rounds.c src/bench/rounds.h \
-	src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h src/bench/target.h \
-	src/bench/target_demo.c src/bench/target_demo.h src/bench/watch.c src/bench/watch.h \
-	src/bench/worker.c src/bench/worker.h \
+	src/bench/plugging.h src/bench/power_run.c src/bench/power_run.h src/bench/reel.c src/bench/reel.h \
+	src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/rounds.c \
+	src/bench/rounds.h src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h \
+	src/bench/target.h src/bench/target_demo.c src/bench/target_demo.h src/bench/watch.c \
+	src/bench/watch.h src/bench/worker.c src/bench/worker.h \
 	src/cli/analyze.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h src/cli/console.c \
 	src/cli/console.h src/cli/doctor.c src/cli/doctor.h src/cli/flash.c src/cli/flash.h \
 	src/cli/latency.c src/cli/light.c src/cli/light.h src/cli/list.c src/cli/offer.c src/cli/offer.h \
@@ -44,17 +44,23 @@ libmousebench_a_SOURCES = \
 	src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h src/input/usb.c \
 	src/input/usb.h \
 	src/measure/analysis.c src/measure/analysis.h src/measure/buttons.c src/measure/buttons.h \
-	src/measure/clock_sync.c src/measure/clock_sync.h src/measure/device.h src/measure/frame.c \
-	src/measure/frame.h src/measure/frames.c src/measure/frames.h src/measure/gaps.c src/measure/gaps.h \
-	src/measure/guide.c src/measure/guide.h src/measure/latency.c src/measure/latency.h \
-	src/measure/metrics.c src/measure/metrics.h src/measure/motion.c src/measure/motion.h \
-	src/measure/rate.c src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c \
-	src/measure/remarks.h src/measure/report.h src/measure/result.c src/measure/result.h \
-	src/measure/rows_buttons.inc src/measure/rows_gaps.inc src/measure/rows_motion.inc \
-	src/measure/rows_wheel.inc src/measure/setup.h src/measure/stats.c src/measure/stats.h \
-	src/measure/tally.c src/measure/tally.h src/measure/test.c src/measure/test.h \
-	src/measure/thresholds.c src/measure/thresholds.h src/measure/wheel.c src/measure/wheel.h \
-	src/measure/windows.c src/measure/windows.h \
+	src/measure/buttons_contact.c src/measure/buttons_contact.h src/measure/buttons_libinput.c \
+	src/measure/buttons_libinput.h src/measure/buttons_result.c src/measure/clock_sync.c \
+	src/measure/clock_sync.h src/measure/device.h src/measure/envelope.c src/measure/envelope.h \
+	src/measure/frame.c src/measure/frame.h src/measure/frames.c src/measure/frames.h src/measure/gaps.c \
+	src/measure/gaps.h src/measure/gaps_judge.c src/measure/gaps_judge.h src/measure/gaps_ledger.c \
+	src/measure/gaps_ledger.h src/measure/gaps_levels.c src/measure/gaps_levels.h \
+	src/measure/gaps_result.c src/measure/gaps_rhythm.c src/measure/gaps_rhythm.h src/measure/guide.c \
+	src/measure/guide.h src/measure/latency.c src/measure/latency.h src/measure/metrics.c \
+	src/measure/metrics.h src/measure/motion.c src/measure/motion.h src/measure/motion_lines.c \
+	src/measure/motion_lines.h src/measure/motion_private.h src/measure/motion_result.c \
+	src/measure/motion_slice.h src/measure/motion_stops.c src/measure/motion_stops.h src/measure/rate.c \
+	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
+	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/setup.h \
+	src/measure/stats.c src/measure/stats.h src/measure/tally.c src/measure/tally.h src/measure/test.c \
+	src/measure/test.h src/measure/thresholds.c src/measure/thresholds.h src/measure/ticks.c \
+	src/measure/ticks.h src/measure/trail.c src/measure/trail.h src/measure/wheel.c src/measure/wheel.h \
+	src/measure/wheel_result.c src/measure/windows.c src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
 	src/power/blame_tuned.c src/power/blame_udev.c src/power/cstates.c src/power/cstates.h \
@@ -93,6 +99,7 @@ libmousebench_a_SOURCES = \
 	src/tui/painter.h src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c \
 	src/tui/pane_intervals.c src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c \
 	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/plots.c src/tui/plots.h \
+	src/tui/plots_draw.c src/tui/plots_draw.h src/tui/plots_loader.c src/tui/plots_loader.h \
 	src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h src/tui/prober.c src/tui/prober.h \
 	src/tui/profile_form.c src/tui/protocol_log.c src/tui/repeats.c src/tui/repeats.h src/tui/results.c \
 	src/tui/results.h src/tui/stage.c src/tui/stage.h src/tui/station.c src/tui/station.h \
@@ -105,21 +112,24 @@ dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
-	doc/archive.md doc/contributing.md doc/formats.md doc/light.md doc/metrics.md doc/power-audit.md \
-	doc/power.md doc/probe-firmware.md doc/probe-protocol.md doc/probe.md doc/scripts.md \
-	doc/troubleshooting.md
+	doc/archive.md doc/buttons.md doc/contributing.md doc/formats.md doc/gaps.md doc/light.md \
+	doc/metrics.md doc/motion.md doc/plots.md doc/power-audit.md doc/power.md doc/probe-firmware.md \
+	doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md doc/wheel.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
-	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_doctor.py tests/cli/test_flash.py \
-	tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_power_audit.py \
-	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
+	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_diagnosis.py \
+	tests/cli/test_doctor.py tests/cli/test_flash.py tests/cli/test_latency.py tests/cli/test_light.py \
+	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
-	tests/guest/init tests/guest/test_doctor.py tests/guest/test_harness.py tests/guest/test_latency.py \
-	tests/guest/test_light.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
-	tests/guest/test_power_watch.py tests/guest/test_rate.py \
+	tests/guest/init tests/guest/test_diagnosis.py tests/guest/test_doctor.py \
+	tests/guest/test_harness.py tests/guest/test_latency.py tests/guest/test_light.py \
+	tests/guest/test_light_terminal.py tests/guest/test_power_audit.py tests/guest/test_power_watch.py \
+	tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
-	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_tester.py \
+	tests/screen/test_diagnosis.py tests/screen/test_latency.py tests/screen/test_light.py \
+	tests/screen/test_plots.py tests/screen/test_tester.py \
 	tests/support/guest.py tests/support/guest_display.py tests/support/guest_image.py \
 	tests/support/guest_probe.py tests/support/paths.py tests/support/program.py \
 	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
@@ -144,13 +154,17 @@ tests_libsupport_a_SOURCES = \
 	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h \
 	tests/unit/archive_fixture.h
 unit_tests = \
-	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_checkup \
+	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_buttons \
+	tests/unit/test_buttons_pane tests/unit/test_buttons_simulated tests/unit/test_checkup \
 	tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs tests/unit/test_config_save \
-	tests/unit/test_expect tests/unit/test_formats tests/unit/test_frames tests/unit/test_ini \
-	tests/unit/test_input tests/unit/test_keys tests/unit/test_latency tests/unit/test_profile \
-	tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder tests/unit/test_session \
-	tests/unit/test_session_light tests/unit/test_session_link tests/unit/test_session_touch \
-	tests/unit/test_simulator tests/unit/test_watch
+	tests/unit/test_envelope tests/unit/test_expect tests/unit/test_formats tests/unit/test_frames \
+	tests/unit/test_gaps tests/unit/test_gaps_simulated tests/unit/test_guide tests/unit/test_ini \
+	tests/unit/test_input tests/unit/test_keys tests/unit/test_latency tests/unit/test_motion \
+	tests/unit/test_motion_simulated tests/unit/test_profile tests/unit/test_rate \
+	tests/unit/test_rate_property tests/unit/test_recorder tests/unit/test_reel tests/unit/test_repeat \
+	tests/unit/test_session tests/unit/test_session_light tests/unit/test_session_link \
+	tests/unit/test_session_touch tests/unit/test_simulator tests/unit/test_watch tests/unit/test_wheel \
+	tests/unit/test_wheel_simulated
 check_PROGRAMS += $(unit_tests)
 endif
 

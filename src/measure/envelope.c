@@ -109,13 +109,6 @@ static inline void add_value(struct envelope *envelope, struct envelope_peak poi
 		*peak = point;
 }
 
-static bool is_fast(const struct envelope *envelope, const struct report *report)
-{
-	return !(report->flags & REPORT_PARTIAL) &&
-	       (report->flags & REPORT_TIME_ONLY ||
-	        (double)MAX(llabs(report->dx), llabs(report->dy)) >= envelope->setup.fast_counts);
-}
-
 static void add_motion(struct envelope *envelope, const struct report *report, bool fast)
 {
 	int64_t time_us = report->time_us, interval_us = envelope->joined ? time_us - envelope->last_us : 0;
@@ -157,7 +150,7 @@ void envelope_add(struct envelope *envelope, const struct report *reports, size_
 		              report->time_us <= envelope->setup.to_us;
 
 		if (report_has_motion(report)) {
-			bool fast = is_fast(envelope, report);
+			bool fast = report_is_fast(report, envelope->setup.fast_counts);
 
 			if (inside)
 				add_motion(envelope, report, fast);

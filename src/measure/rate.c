@@ -29,9 +29,7 @@ void rate_free(struct rate *rate)
 
 bool rate_is_fast(const struct thresholds *thresholds, const struct report *report)
 {
-	if (report->flags & (REPORT_TIME_ONLY | REPORT_PARTIAL))
-		return !(report->flags & REPORT_PARTIAL);
-	return (double)MAX(llabs(report->dx), llabs(report->dy)) >= thresholds->value[THRESHOLD_FAST_COUNTS];
+	return report_is_fast(report, thresholds->value[THRESHOLD_FAST_COUNTS]);
 }
 
 void rate_break(struct rate *rate, int64_t time_us)

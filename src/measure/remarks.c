@@ -98,12 +98,120 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		   "set-up with itself, not as absolute times.") },
 	[REMARK_FLASH_ANIMATION] = { "flash_animation",
 		N_("A flash includes the other program's own animation.") },
-#define REMARK_ROWS
-#include "measure/rows_gaps.inc"
-#include "measure/rows_buttons.inc"
-#include "measure/rows_wheel.inc"
-#include "measure/rows_motion.inc"
-#undef REMARK_ROWS
+	[REMARK_STALLS] = { "stalls",
+		N_("The reports stopped in mid-sweep (stalls: {stalls}, the longest {longest_ms} ms). Lifting the "
+		   "mouse does that too. If it stayed down, try another surface, then another cable or a nearer "
+		   "receiver."), true },
+	[REMARK_LATE_REPORTS] = { "late_reports",
+		N_("Reports came late and the next ones caught up (late: {late_reports}, or {late_pct} %). They were "
+		   "delayed, not missing. Retest on an idle machine, and on a port with no hub."), true },
+	[REMARK_SKIPPED_POLLS] = { "skipped_polls",
+		N_("Polls went by with no report in steady motion (skipped: {skipped_polls}, or {skipped_pct} %). Try "
+		   "a port with no hub, a nearer receiver, or the next lower rate."), true },
+	[REMARK_BUNCHED] = { "bunched",
+		N_("The rate is about {sustained_hz} Hz and uneven: {bunched_pct} % of the reports come hard on the "
+		   "heels of another. Bluetooth and remote links deliver in such bunches. Compare with a cable or "
+		   "the mouse's own receiver."), true },
+	[REMARK_PERIODIC] = { "periodic",
+		N_("Long intervals recur every {periodic_ms} ms, as when two clocks beat or a timer on the host gets "
+		   "in the way. Retest at another rate, and with monitoring programs and Wi-Fi off."), true },
+	[REMARK_RATE_LEVELS] = { "rate_levels",
+		N_("The rate switches between {low_hz} and {high_hz} Hz in fast motion (switches: {switches}). Turn "
+		   "off the mouse's power saving or adaptive rate, charge it, and retest."), true },
+	[REMARK_LINK_CAPPED] = { "link_capped",
+		N_("The link runs at {link_mbps} Mbit/s, which caps the rate at {limit_hz} Hz; {wanted_hz} Hz needs "
+		   "high speed. Plug the mouse straight into the machine, with no hub, KVM switch or extension."), true },
+	[REMARK_ENDPOINT_CAPPED] = { "endpoint_capped",
+		N_("The USB endpoint asks for only {limit_hz} polls a second, which caps the rate below the expected "
+		   "{wanted_hz} Hz. Set the rate in the mouse's own software, then plug it in again."), true },
+	[REMARK_RATE_FRACTION] = { "rate_fraction",
+		N_("The rate is 1/{divisor} of the expected one. A link that serves only some of the polls looks like "
+		   "this, and so does a lower setting. A port on another USB controller tells them apart.") },
+	[REMARK_BOUNCE] = { "bounce",
+		N_("The {button} button bounced (on press: {press_bounces}, on release: {release_bounces}, "
+		   "clicks: {clicks}). Raise the mouse's debounce time if it has one, and retest. If the bounce "
+		   "stays, clean or replace the switch."), true },
+	[REMARK_DROPOUT] = { "dropout",
+		N_("The {button} button let go while it was held (dropouts: {dropouts}, the longest {longest_ms} "
+		   "ms). Retest with a firm finger, and on a cable if the mouse is wireless. If the dropouts "
+		   "stay, clean or replace the switch."), true },
+	[REMARK_LIBINPUT_HIDES] = { "libinput_hides",
+		N_("libinput's own debouncing (25 ms) would hide all of these extra presses from the desktop. A "
+		   "program that reads the event node, or another system, would still get them.") },
+	[REMARK_LIBINPUT_PASSES] = { "libinput_passes",
+		N_("libinput's own debouncing (25 ms) would let {passed} of {seen} extra presses through, to show "
+		   "on the desktop as double-clicks or dropped drags.") },
+	[REMARK_DOUBLE_CLICK_BUTTON] = { "double_click_button",
+		N_("A button that the firmware turns into a double-click or rapid fire looks just like bounce. "
+		   "If you pressed one, retest without it.") },
+	[REMARK_BRIEF_CLICKS] = { "brief_clicks",
+		N_("Some clicks were shorter than {bounce_ms} ms (clicks: {clicks}), which is quick for a finger. "
+		   "A tap on a touchpad or a macro does that, and so does a bounce too late to join its click.") },
+	[REMARK_DEBOUNCE_BOUND] = { "debounce_bound",
+		N_("On the {button} button, the shortest hold was {hold_ms} ms and the shortest gap {gap_ms} ms. "
+		   "The firmware let both through, so its debounce time is at most {bound_ms} ms, give or take a "
+		   "poll. It may be far less.") },
+	[REMARK_FEW_PRESSES] = { "few_presses",
+		N_("The {button} button needs {min_presses} presses to be judged, and had {presses}. Click it "
+		   "more often.") },
+	[REMARK_NO_PRESSES] = { "no_presses",
+		N_("No button was pressed. Click each button {min_presses} times or more.") },
+	[REMARK_COARSE_EDGES] = { "coarse_edges",
+		N_("Timestamps in steps of {grain_us} us cannot tell a bounce from a click. Record with "
+		   "microsecond kernel times.") },
+	[REMARK_WHEEL_REVERSALS] = { "wheel_reversals",
+		N_("The {axis} wheel stepped back in mid-run (reversals: {reversals} in {events} events). A dusty "
+		   "or worn encoder does that. Blow out the wheel's slot, and retest in one direction."), true },
+	[REMARK_WHEEL_EXTRA_NOTCHES] = { "wheel_extra_notches",
+		N_("The wheel reported {counted} notches for {asked}, or {each} for each. Count again. If it "
+		   "stays so, replug the mouse or its receiver, which resets a high-resolution mode."), true },
+	[REMARK_WHEEL_MISSED_NOTCHES] = { "wheel_missed_notches",
+		N_("The wheel reported {counted} notches for {asked}. Count again. If it stays so, blow out the "
+		   "wheel's slot, and replug the mouse or its receiver."), true },
+	[REMARK_WHEEL_HESITATION] = { "wheel_hesitation",
+		N_("In steady scrolling the wheel kept falling silent after a notch or two (hesitations: "
+		   "{hesitations}). It may be missing notches. Retest with long, even strokes."), true },
+	[REMARK_WHEEL_TOO_FEW] = { "wheel_too_few",
+		N_("A wheel test needs {min_events} notches or more, turned one after the other. Scroll for longer.") },
+	[REMARK_WHEEL_STEP_SHORT] = { "wheel_step_short",
+		N_("The step '{phase}' ended with {counted} of {asked} notches in its direction, and tells "
+		   "nothing. Repeat the test. If you did turn the wheel that way, it did not report it.") },
+	[REMARK_WHEEL_NO_SIDEWAYS] = { "wheel_no_sideways",
+		N_("Sideways scrolling was not tested, as little or none arrived. Most mice have no such wheel.") },
+	[REMARK_CLIPPING] = { "clipping",
+		N_("Fast motion stuck at {limit} counts, the most that a report seems to hold (reports: {reports}). "
+		   "Motion beyond that is dropped or late. Lower the DPI or raise the report rate, and retest."), true },
+	[REMARK_CLIPPING_ASIDE] = { "clipping_seen",
+		N_("Fast motion stuck at {limit} counts a report (reports: {reports}), so the speed and the path may "
+		   "read low. 'mousebench motion' tests for that.") },
+	[REMARK_SMOOTHING] = { "smoothing",
+		N_("Every flick faded out alike, over {stop_ms} ms or more, as through a smoothing filter. Turn "
+		   "smoothing or ripple control off, or lower the DPI, and retest with harder stops."), true },
+	[REMARK_SNAPPING] = { "angle_snapping",
+		N_("The lines were dead level for {flat_pct} % of their length, which a free hand rarely manages. "
+		   "Turn angle snapping or prediction off, and retest with no edge to guide the mouse."), true },
+	[REMARK_MOTION_LIMITS] = { "indicators_only",
+		N_("Smoothing and angle snapping are only indicated. A soft stop hides smoothing, and so does a "
+		   "filter of a few ms. Sliding along an edge looks like snapping, and weak snapping is missed.") },
+	[REMARK_FEW_STROKES] = { "few_strokes",
+		N_("Smoothing is judged from {min_flicks} fast flicks, and angle snapping from {min_lines} long, "
+		   "level lines (flicks: {flicks}, lines: {lines}). Retest with more, and stop after each.") },
+	[REMARK_NO_COUNTS] = { "no_counts",
+		N_("This test needs the counts of a relative mouse, and the data has none.") },
+	[REMARK_CPI_DEVIATES] = { "cpi_deviates",
+		N_("The mouse gave {cpi} counts per inch where {dpi} are stated. Check the distance and the mouse's "
+		   "DPI step, then try another surface. If the figure holds, put it in the profile."), true },
+	[REMARK_PASSES_DISAGREE] = { "passes_disagree",
+		N_("The passes differ by {spread_pct} %, too much to give a resolution. Retest over a longer "
+		   "distance, from mark to mark, without lifting or turning the mouse.") },
+	[REMARK_FEW_PASSES] = { "few_passes",
+		N_("The resolution needs {min_passes} straight passes (usable: {passes}). Slide the mouse slowly "
+		   "from one mark to the other, and let it rest there.") },
+	[REMARK_NO_DISTANCE] = { "no_distance",
+		N_("The length of a pass is not known, so there is no resolution. State the distance, and retest.") },
+	[REMARK_CPI_LIMITS] = { "cpi_accuracy",
+		N_("The resolution is as exact as the distance: over {distance_mm} mm, each mm of error is "
+		   "{error_pct} %.") },
 };
 /* clang-format on */
 

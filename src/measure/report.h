@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "base/units.h"
 
@@ -48,6 +49,14 @@ struct report {
 static inline bool report_has_motion(const struct report *report)
 {
 	return report->flags & REPORT_MOTION;
+}
+
+/* Whether the hand moved enough to fill the next poll too. */
+static inline bool report_is_fast(const struct report *report, double fast_counts)
+{
+	return !(report->flags & REPORT_PARTIAL) &&
+	       (report->flags & REPORT_TIME_ONLY || (double)llabs(report->dx) >= fast_counts ||
+	        (double)llabs(report->dy) >= fast_counts);
 }
 
 static inline bool report_has_edge(const struct report *report)

@@ -18,12 +18,53 @@ static const struct threshold_info table[THRESHOLD_COUNT] = {
 	                                      N_("How near a standard rate counts as that rate") },
 	[THRESHOLD_BELOW_EXPECTED_PCT] = { "below_expected_pct", 10, 0, 100,
 	                                   N_("How far below expected_hz is worth a retest") },
-#define THRESHOLD_ROWS
-#include "measure/rows_buttons.inc"
-#include "measure/rows_gaps.inc"
-#include "measure/rows_motion.inc"
-#include "measure/rows_wheel.inc"
-#undef THRESHOLD_ROWS
+	[THRESHOLD_GAP_PERIODS] = { "gap_periods", 1.5, 1.25, 100,
+	                            N_("An interval of this many periods is a gap") },
+	[THRESHOLD_STALL_PERIODS] = { "stall_periods", 8, 2, 1e6,
+	                              N_("A stall lasts this many periods at least") },
+	[THRESHOLD_STALL_MS] = { "stall_ms", 10, 0, 1e6, N_("A stall lasts this long at least") },
+	[THRESHOLD_MIN_STALLS] = { "min_stalls", 2, 1, 1e9, N_("This many stalls are worth a retest") },
+	[THRESHOLD_MIN_IRREGULAR] = { "min_irregular", 10, 1, 1e9,
+	                              N_("Late, skipped, bunched or recurring intervals needed for a "
+	                                 "finding") },
+	[THRESHOLD_IRREGULAR_PCT] = { "irregular_pct", 2, 0, 100,
+	                              N_("The share of late reports or skipped polls that is worth a "
+	                                 "retest") },
+	[THRESHOLD_BUNCHED_PCT] = { "bunched_pct", 20, 1, 100,
+	                            N_("The share of intervals under half a period that makes delivery "
+	                               "bunched") },
+	[THRESHOLD_PERIODIC_PCT] = { "periodic_pct", 40, 25, 100,
+	                             N_("The share of spikes that must keep one rhythm") },
+	[THRESHOLD_LEVEL_MS] = { "level_ms", 200, 10, 1000, N_("A rate that holds this long is a level") },
+	[THRESHOLD_BOUNCE_MS] = { "bounce_ms", 25, 1, 100,
+	                          N_("A shorter release joins two presses into one click") },
+	[THRESHOLD_DROPOUT_MS] = { "dropout_ms", 80, 0, 1000,
+	                           N_("The longest release that joins two long holds") },
+	[THRESHOLD_DROPOUT_HOLD_MS] = { "dropout_hold_ms", 150, 100, 10000,
+	                                N_("A hold is long from this length") },
+	[THRESHOLD_DOUBLE_CLICK_MS] = { "double_click_ms", 400, 50, 2000,
+	                                N_("Clicks that begin this close are a double-click") },
+	[THRESHOLD_MIN_PRESSES] = { "min_presses", 3, 1, 1e6, N_("Presses needed to judge a button") },
+	[THRESHOLD_WHEEL_REVERSAL_MS] = { "wheel_reversal_ms", 250, 1, 5000,
+	                                  N_("A lone wheel step this near both neighbours is a reversal") },
+	[THRESHOLD_WHEEL_GAP_MS] = { "wheel_gap_ms", 250, 1, 5000,
+	                             N_("A longer break in scrolling is an irregular gap") },
+	[THRESHOLD_WHEEL_PAUSE_MS] = { "wheel_pause_ms", 1000, 1, 10000,
+	                               N_("A longer break in scrolling is a pause, and no gap") },
+	[THRESHOLD_WHEEL_BURST_MS] = { "wheel_burst_ms", 8, 0.1, 1000,
+	                               N_("Wheel events this close together make a burst") },
+	[THRESHOLD_WHEEL_MIN_HESITATIONS] = { "wheel_min_hesitations", 3, 1, 1000,
+	                                      N_("Hesitations in one step that are worth a retest") },
+	[THRESHOLD_CLIP_RUN_REPORTS] = { "clip_run_reports", 3, 2, 1000,
+	                                 N_("This many reports in a row at a limit are clipping") },
+	[THRESHOLD_SMOOTHING_STOP_MS] = { "smoothing_stop_ms", 12, 5, 1000,
+	                                  N_("Stops that all fade this long suggest smoothing") },
+	[THRESHOLD_SNAPPING_FLAT_PCT] = { "snapping_flat_pct", 60, 1, 100,
+	                                  N_("Lines this much dead level suggest angle snapping") },
+	[THRESHOLD_CPI_SPREAD_PCT] = { "cpi_spread_pct", 6, 0, 100,
+	                               N_("Passes that differ by more give no resolution") },
+	[THRESHOLD_CPI_TOLERANCE_PCT] = { "cpi_tolerance_pct", 5, 0, 100,
+	                                  N_("How far from the stated dpi is worth a retest") },
 };
 
 const struct threshold_info *threshold_info(enum threshold threshold)

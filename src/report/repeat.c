@@ -13,7 +13,7 @@
 
 /* Timed runs end on the microsecond; this lets recordings cut to one length pass too. */
 #define SAME_DURATION_S 0.05
-#define FIRST_NUMBER_COLUMN 44
+#define FIRST_NUMBER_COLUMN 39
 #define NUMBER_WIDTH 9
 #define HEADLINE_COLUMN 12
 #define STANDING_COLUMN 38
@@ -164,11 +164,11 @@ static void write_spread(struct layout *layout, const struct figure_walk *walk)
 		char value[WORDING_SHORT_SIZE];
 
 		TEXT_FORMAT(value, "%.*f", MAX(walk->info->decimals, 1), json_number_at(spread, columns[i]));
-		layout_right(layout, column - 1, value);
+		layout_right(layout, column, value);
 	}
 	if (!isnan(spread_pct))
 		TEXT_FORMAT(number, "%.2f %%", spread_pct);
-	layout_right(layout, column - 2, number);
+	layout_right(layout, column, number);
 	layout_newline(layout);
 }
 
@@ -184,8 +184,8 @@ void repeat_write(struct layout *layout, const json_t *repeatability)
 		return;
 	}
 	for (size_t i = 0; i < ARRAY_LEN(titles); i++, column += NUMBER_WIDTH)
-		layout_right(layout, column - 1, _(titles[i]));
-	layout_right(layout, column - 2, _("spread"));
+		layout_right(layout, column, _(titles[i]));
+	layout_right(layout, column, _("spread"));
 	layout_newline(layout);
 	for (struct figure_walk walk = { repeatability }; figures_next(&walk);)
 		write_spread(layout, &walk);

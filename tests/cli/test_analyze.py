@@ -30,7 +30,8 @@ def test_five_windows_of_1200_hz_and_an_empty_one(mousebench):
 
 def test_every_null_has_a_reason(mousebench):
     result = mousebench.json("analyze", "-", input=evemu([0]))
-    nulls = {f"rate.{key}" for key, value in result["rate"].items() if value is None}
+    nulls = {f"{section}.{key}" for section in ("rate", "gaps", "motion")
+             for key, value in result.get(section, {}).items() if value is None}
     assert result["status"] == "too_short" and "rate.average_hz" in nulls
     assert nulls == set(result["unavailable"])
 

@@ -51,7 +51,8 @@ def test_the_manual_covers_every_command_and_option(mousebench):
     commands = re.findall(r"^  ([a-z]+) ", overview, re.MULTILINE)
     helps = overview + "".join(mousebench(command, "--help").stdout for command in commands)
     assert "rate" in commands and max(map(len, helps.splitlines())) <= 80
-    assert [command for command in commands if not re.search(rf"^\.BI? \"?{command}\b", manual, re.MULTILINE)] == []
+    assert [command for command in commands
+            if not re.search(rf"^\.B[IR]? (.* )?{command}\b", manual, re.MULTILINE)] == []
     assert [option for option in re.findall(r"--[a-z-]+", helps) if option not in manual] == []
 
 

@@ -11,7 +11,7 @@ def test_two_runs_at_two_rates_without_a_restart(screen, mousebench):
     tester.wait_for(re.compile(r"expected_hz +1000 .*dpi +800.*Measured", re.DOTALL))
     tester.keys("Enter", "Space")
     tester.wait_for("Saved as run 1")
-    tester.keys("F4", *["Tab"] * 4, "C-u", "5", "0", "0", *["Tab"] * 5, "h", "u", "b", "Enter", "Space")
+    tester.keys("F4", *["Tab"] * 5, "C-u", "5", "0", "0", *["Tab"] * 5, "h", "u", "b", "Enter", "Space")
     tester.wait_for("Saved as run 2")
     runs = [mousebench.json("show", number) for number in (1, 2)]
     assert [(run["latency"]["n"], run["settings"]["expected_hz"], run["settings"]["dpi"]) for run in runs] == [

@@ -29,7 +29,7 @@ def test_four_panes_and_a_run_that_outlives_a_restart(screen, mousebench):
     tester.keys("BTab", "Enter")
     text = tester.wait_for("Run 1: Demo mouse")
     assert "SIMULATED: these figures" in text
-    tester.keys("End")
+    tester.resize(80, 150)
     tester.wait_for(re.compile(rf"Reports +{mousebench.json('show', 1)['rate']['reports']} "))
 
 
@@ -183,7 +183,7 @@ def test_ctrl_z_gives_the_terminal_back(screen):
 
 def test_a_damaged_archive_is_explained_and_the_run_rescued(screen, mousebench):
     mousebench.write(mousebench.archive, "scribble" * 1000)
-    tester = screen("--demo", "-t", "1s", size=(160, 70))
+    tester = screen("--demo", "-t", "1s", size=(160, 120))
     tester.wait_for("damaged")
     tester.keys("Space")
     tester.wait_for("Not in the archive")

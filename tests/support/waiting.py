@@ -1,7 +1,8 @@
 """Waiting for a condition, so that no test depends on how fast the machine is."""
+import os
 import time
 
-TIMEOUT_S = 60
+TIMEOUT_S = int(os.environ.get("PATIENCE_S", 60))
 
 
 def wait_until(condition, what, timeout=TIMEOUT_S):
