@@ -12,7 +12,7 @@ AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([sqrt], [m])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is needed to generate configure])])
-PKG_CHECK_MODULES([DEPS], [ncursesw libevdev libserialport libudev sqlite3 inih jansson >= 2.14])
+PKG_CHECK_MODULES([DEPS], [ncursesw libevdev libserialport libudev sqlite3 inih jansson >= 2.14 yaml-0.1])
 
 AC_ARG_WITH([drm], [AS_HELP_STRING([--without-drm], [leave out the DRM/KMS light target, and with it libdrm])])
 have_drm=no
@@ -25,6 +25,18 @@ AS_IF([test "$have_drm" = yes],
 	[test "$with_drm" = yes], [AC_MSG_ERROR([--with-drm needs libdrm 2.4.114 or later])],
 	[test "$with_drm" = no], [AC_MSG_NOTICE([as asked, leaving out the DRM/KMS light target])],
 	[AC_MSG_NOTICE([libdrm 2.4.114 or later is missing: leaving out the DRM/KMS light target])])
+
+AC_ARG_WITH([cairo], [AS_HELP_STRING([--without-cairo], [leave out pictures, and with them cairo])])
+have_cairo=no
+AS_IF([test "$with_cairo" != no],
+	[PKG_CHECK_MODULES([CAIRO], [cairo cairo-svg cairo-pdf cairo-png], [have_cairo=yes], [have_cairo=no])])
+AS_IF([test "$have_cairo" = yes],
+	[AC_DEFINE([HAVE_CAIRO], [1], [Define to draw pictures.])
+	DEPS_CFLAGS="$DEPS_CFLAGS $(echo " $CAIRO_CFLAGS" | sed 's/ -I/ -isystem /g')"
+	DEPS_LIBS="$DEPS_LIBS $CAIRO_LIBS"],
+	[test "$with_cairo" = yes], [AC_MSG_ERROR([--with-cairo needs cairo with SVG, PDF and PNG])],
+	[test "$with_cairo" = no], [AC_MSG_NOTICE([as asked, leaving out pictures (the plot command)])],
+	[AC_MSG_NOTICE([cairo is missing: leaving out pictures (the plot command)])])
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

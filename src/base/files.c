@@ -83,48 +83,92 @@ int files_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
-static int write_and_rename(const char *target, const void *data, size_t size, mode_t mode)
+static int fail_to_write(const char *path, int status, struct error *error)
 {
-	char temporary[PATH_MAX + 16];
-	struct stat old;
-	bool exists = stat(target, &old) == 0;
+	error_describe(error, _("cannot write %s: %s"), path, error_name(status));
+	error_remedy(error,
+	             _("Nothing was changed. Check that its directory exists, is writable and has space."));
+	return status;
+}
 
-	/* A rename would put a plain file in the place of a device such as /dev/null. */
-	if (exists && !S_ISREG(old.st_mode))
-		return S_ISDIR(old.st_mode) ? -EISDIR : -ENOTSUP;
-	TEXT_FORMAT(temporary, "%s.XXXXXX", target);
+/* An existing file keeps its mode and owner. Returns a descriptor or -errno. */
+static int open_temporary(struct draft *draft, const struct stat *old, mode_t mode)
+{
+	TEXT_FORMAT(draft->temporary, "%s.XXXXXX", draft->path);
 
-	int fd = mkostemp(temporary, O_CLOEXEC);
+	int fd = mkostemp(draft->temporary, O_CLOEXEC);
 
 	if (fd < 0)
 		return -errno;
-	if (exists)
-		(void)!fchown(fd, old.st_uid, old.st_gid);
+	if (old)
+		(void)!fchown(fd, old->st_uid, old->st_gid);
 	else
-		files_adopt(temporary);
+		files_adopt(draft->temporary);
+	/* Some file systems have no modes. */
+	(void)fchmod(fd, old ? old->st_mode & 0777 : mode);
+	return fd;
+}
 
-	int status = files_write_all(fd, data, size);
+static int start_draft(struct draft *draft, const char *path, mode_t mode, struct error *error)
+{
+	struct stat old;
+	int fd;
 
-	if (status == 0 && (fchmod(fd, exists ? old.st_mode & 0777 : mode) < 0 || fsync(fd) < 0 ||
-	                    rename(temporary, target) < 0))
-		status = -errno;
-	close(fd);
-	if (status < 0)
-		unlink(temporary);
+	*draft = (struct draft){ 0 };
+	if (!realpath(path, draft->path))
+		TEXT_COPY(draft->path, path);
+
+	bool exists = stat(path, &old) == 0;
+
+	/* A rename would put a plain file in the place of a device such as /dev/null. */
+	if (exists && !S_ISREG(old.st_mode)) {
+		fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		fd = fd < 0 ? -errno : fd;
+	} else {
+		fd = open_temporary(draft, exists ? &old : NULL, mode);
+	}
+	if (fd < 0)
+		return fail_to_write(path, fd, error);
+	draft->stream = fdopen(fd, "w");
+	if (!draft->stream)
+		abort();
+	return 0;
+}
+
+int files_draft(struct draft *draft, const char *path, struct error *error)
+{
+	return start_draft(draft, path, 0600, error);
+}
+
+int files_end_draft(struct draft *draft, bool keep, struct error *error)
+{
+	bool direct = !draft->temporary[0];
+	int status = 0;
+
+	if (keep &&
+	    (fflush(draft->stream) != 0 || ferror(draft->stream) ||
+	     (!direct && (fsync(fileno(draft->stream)) < 0 || rename(draft->temporary, draft->path) < 0))))
+		status = fail_to_write(draft->path, errno ? -errno : -EIO, error);
+	fclose(draft->stream);
+	if (!direct && (!keep || status < 0))
+		unlink(draft->temporary);
 	return status;
 }
 
 int files_replace(const char *path, const void *data, size_t size, mode_t mode, struct error *error)
 {
-	char resolved[PATH_MAX];
-	int status = write_and_rename(realpath(path, resolved) ? resolved : path, data, size, mode);
+	struct draft draft;
+	struct stat old;
 
-	if (status < 0) {
-		error_describe(error, _("cannot write %s: %s"), path, error_name(status));
-		error_remedy(error, _("Nothing was changed. Check that its directory exists, is writable and "
-		                      "has space."));
-	}
-	return status;
+	if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+		return fail_to_write(path, S_ISDIR(old.st_mode) ? -EISDIR : -ENOTSUP, error);
+
+	int status = start_draft(&draft, path, mode, error);
+
+	if (status < 0)
+		return status;
+	fwrite(data, 1, size, draft.stream);
+	return files_end_draft(&draft, true, error);
 }
 
 int files_read(const char *path, size_t limit, char **data, size_t *size)

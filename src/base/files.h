@@ -2,7 +2,9 @@
 #pragma once
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -41,3 +43,14 @@ int files_write_all(int fd, const void *data, size_t size);
 
 /* Writes a value to an existing file such as a sysfs attribute. Returns 0 or -errno. */
 int files_write_line(const char *value, const char *path_format, ...) PRINTF_LIKE(2);
+
+/* A private file that appears whole or not at all. A device or a pipe is written to directly. */
+struct draft {
+	FILE *stream;
+	char path[PATH_MAX], temporary[PATH_MAX + 16];
+};
+
+int files_draft(struct draft *draft, const char *path, struct error *error);
+
+/* Puts the file in place, or with `keep` false removes it. Fails if anything could not be written. */
+int files_end_draft(struct draft *draft, bool keep, struct error *error);

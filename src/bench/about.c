@@ -53,12 +53,33 @@ void about_add_usb_policy(json_t *about, const char *port)
 	         text_to_int64(delay, &delay_ms) ? json_integer(delay_ms) : json_null());
 }
 
+void about_add_file(json_t *about, const char *path, const struct recording_info *info)
+{
+	static const char *const stampers[] = { [STAMPER_UNKNOWN] = "unknown",
+		                                [STAMPER_KERNEL] = "kernel",
+		                                [STAMPER_PROGRAM] = "program",
+		                                [STAMPER_PROBE] = "probe" };
+
+	json_put(about, "source.file", json_text(path));
+	json_put(about, "source.format", json_string(info->format));
+	json_put(about, "source.clock", json_string(stampers[info->stamper]));
+}
+
 void about_add_source(json_t *about, const char *path, const struct recording_info *info)
 {
 	json_put(about, "device", document_device(&info->device));
-	json_put(about, "source.file", json_text(path));
-	json_put(about, "source.format", json_string(info->format));
+	about_add_file(about, path, info);
 	json_put(about, "source.grain_us", json_integer(info->grain_us));
+}
+
+void about_set(json_t *about, enum profile_key key, json_t *value)
+{
+	json_t *one = json_pack("{so}", profile_key_name(key), value);
+	struct profile profile;
+
+	profile_from_json(&profile, one);
+	json_object_update_new(json_at(about, "settings"), profile_to_json(&profile));
+	json_decref(one);
 }
 
 void about_add_distance(json_t *about, double distance_mm)

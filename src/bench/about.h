@@ -15,7 +15,14 @@ void about_add_host(json_t *about);
 /* The power policy that the mouse on that USB port has now. Reads sysfs too. */
 void about_add_usb_policy(json_t *about, const char *port);
 
+/* The file that a run is from, its format, and whose clock stamped it. */
+void about_add_file(json_t *about, const char *path, const struct recording_info *info);
+
+/* The same for a recording of reports, with its device and its grain. */
 void about_add_source(json_t *about, const char *path, const struct recording_info *info);
+
+/* Takes over `value`, and keeps it as a setting if a profile could have it. */
+void about_set(json_t *about, enum profile_key key, json_t *value);
 
 /* Of a pass in the CPI test; 0 is not known. */
 void about_add_distance(json_t *about, double distance_mm);

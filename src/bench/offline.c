@@ -7,79 +7,6 @@
 #include "bench/about.h"
 #include "report/document.h"
 
-#define READ_BATCH 1024
-
-void offline_add_warnings(struct result *result, const struct recording_info *info)
-{
-	for (size_t i = 0; i < info->warning_count; i++)
-		result_remark_text(result, REMARK_FILE_WARNING, "warning", info->warnings[i]);
-}
-
-static int stream(struct recording *recording, struct analysis *analysis, struct error *error)
-{
-	const struct recording_info *info = recording_info(recording);
-	struct report reports[READ_BATCH];
-	ssize_t count;
-
-	while ((count = recording_read(recording, reports, READ_BATCH, error)) > 0)
-		analysis_add(analysis, reports, (size_t)count);
-	if (count < 0)
-		return (int)count;
-	analysis_add(analysis, &(struct report){ .kind = REPORT_STOP, .time_us = info->last_event_us }, 1);
-	analysis_set_grain(analysis, info->grain_us);
-	return 0;
-}
-
-static json_t *file_document(const struct analysis *analysis, const json_t *about,
-                             const struct recording_info *info)
-{
-	struct result result;
-
-	analysis_result(analysis, &result);
-	offline_add_warnings(&result, info);
-
-	json_t *figures = document_analysis(analysis, &result);
-	json_t *document = document_join(0, about, figures);
-
-	json_decref(figures);
-	return document;
-}
-
-int offline_analyze(const char *path, const char *name, const struct profile *profile, json_t **document,
-                    struct error *error)
-{
-	return offline_analyze_as(TEST_BY_CONTENT, 0, path, name, profile, document, error);
-}
-
-int offline_analyze_as(enum test test, double distance_mm, const char *path, const char *name,
-                       const struct profile *profile, json_t **document, struct error *error)
-{
-	struct recording *recording;
-	int status = recording_open(path, &recording, error);
-
-	if (status < 0)
-		return status;
-
-	json_t *about = about_new(test == TEST_BY_CONTENT ? "" : test_info(test)->key, name, NULL, profile);
-
-	if (test == TEST_CPI)
-		about_add_distance(about, distance_mm);
-
-	struct analysis_setup setup = about_setup(about);
-	struct analysis *analysis = analysis_new(&setup);
-
-	status = stream(recording, analysis, error);
-	if (status == 0) {
-		json_put(about, "kind", json_string(test_info(analysis_test(analysis))->key));
-		about_add_source(about, path, recording_info(recording));
-		*document = file_document(analysis, about, recording_info(recording));
-	}
-	analysis_free(analysis);
-	json_decref(about);
-	recording_close(recording);
-	return status;
-}
-
 static json_t *audit_document(const struct audit_scope *scope, json_t *about, json_t *devices)
 {
 	struct result result;
@@ -144,32 +71,6 @@ static int rebuild_test(struct archive *archive, int64_t id, const json_t *about
 	return status;
 }
 
-static json_t *power_figures(const json_t *events)
-{
-	struct ledger *ledger = ledger_new();
-
-	for (size_t i = 0; i < json_array_size(events); i++)
-		ledger_add(ledger, json_array_get(events, i));
-
-	json_t *figures = document_ledger(ledger, false);
-
-	ledger_free(ledger);
-	return figures;
-}
-
-static json_t *latency_figures(const json_t *events)
-{
-	struct logbook logbook = { 0 };
-
-	for (size_t i = 0; i < json_array_size(events); i++)
-		logbook_add(&logbook, json_array_get(events, i));
-
-	json_t *figures = document_logbook(&logbook);
-
-	logbook_release(&logbook);
-	return figures;
-}
-
 static int rebuild(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
                    struct error *error)
 {
@@ -183,7 +84,7 @@ static int rebuild(struct archive *archive, int64_t id, const json_t *about, jso
 
 	if (status < 0)
 		return status;
-	*figures = json_text_is(about, "kind", "power") ? power_figures(events) : latency_figures(events);
+	*figures = document_events(json_text_at(about, "kind"), events);
 	json_decref(events);
 	return 0;
 }
@@ -251,6 +152,12 @@ int offline_list_runs(const char *archive_path, const struct archive_query *quer
 
 int offline_load_run(const char *archive_path, int64_t id, json_t **document, struct error *error)
 {
+	return offline_load_with_uid(archive_path, id, document, (char[ARCHIVE_UID_SIZE]){ 0 }, error);
+}
+
+int offline_load_with_uid(const char *archive_path, int64_t id, json_t **document, char uid[ARCHIVE_UID_SIZE],
+                          struct error *error)
+{
 	struct archive *archive;
 	struct archive_run run;
 	int status = open_tidy(archive_path, &archive, error);
@@ -261,6 +168,7 @@ int offline_load_run(const char *archive_path, int64_t id, json_t **document, st
 	archive_close(archive);
 	if (status < 0)
 		return status;
+	memcpy(uid, run.uid, sizeof run.uid);
 	*document = document_join(id, run.about, run.result);
 	json_decref(run.about);
 	json_decref(run.result);

@@ -2,12 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/i18n.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "bench/about.h"
 #include "bench/offline.h"
+#include "report/document.h"
 
 #define BATCH_REPORTS 256
 #define BOOKMARKS_MAX 4096
@@ -29,7 +30,9 @@ struct bookmark {
 struct reel {
 	int (*read)(const struct reel *reel, const struct archive_reader *reader, struct error *error);
 	json_t *document;
-	char *path;
+	char *path, *device;
+	char uid[ARCHIVE_UID_SIZE];
+	json_t *events; /* NULL if they are in the archive, or there are none */
 	int64_t id;
 	struct chunk *chunks;
 	size_t chunk_count;
@@ -59,14 +62,14 @@ static int read_file(const struct reel *reel, const struct archive_reader *reade
 	struct report reports[BATCH_REPORTS];
 	struct recording *recording;
 	ssize_t count = 1;
-	int status = recording_open(reel->path, &recording, error);
+	int status = recording_open_device(reel->path, reel->device, &recording, error);
 
 	if (status < 0)
 		return status;
 	while (reader->wants(reader->context, 0) &&
 	       (count = recording_read(recording, reports, BATCH_REPORTS, error)) > 0)
 		reader->sink(reader->context, reports, (size_t)count);
-	if (count == 0) {
+	if (count == 0 && !recording_runs(recording)) {
 		struct report stop = { .kind = REPORT_STOP,
 			               .time_us = recording_info(recording)->last_event_us };
 
@@ -110,31 +113,51 @@ static struct reel *reel_on_disk(json_t *document, const char *path, int64_t id)
 
 int reel_open_run(const char *archive_path, int64_t id, struct reel **out, struct error *error)
 {
+	char uid[ARCHIVE_UID_SIZE];
 	json_t *document;
-	int status = offline_load_run(archive_path, id, &document, error);
+	int status = offline_load_with_uid(archive_path, id, &document, uid, error);
 
-	if (status == 0)
-		*out = reel_on_disk(document, archive_path, id);
+	if (status < 0)
+		return status;
+	*out = reel_on_disk(document, archive_path, id);
+	TEXT_COPY((*out)->uid, uid);
+	return 0;
+}
+
+struct reel *reel_from_intake(const struct intake *intake, size_t index, const char *path, const char *device)
+{
+	const json_t *run = json_array_get(intake->runs, index);
+	json_t *document = document_join(0, json_at(run, "about"), json_at(run, "result"));
+	struct reel *reel =
+		intake->has_reports ? reel_on_disk(document, path, 0) : reel_from_chunks(document, NULL, 0);
+
+	reel->device = device ? mem_strdup(device) : NULL;
+	reel->events = json_incref(json_at(run, "events"));
+	TEXT_COPY(reel->uid, json_text_at(run, "uid"));
+	return reel;
+}
+
+int reel_events(struct reel *reel, json_t **events, struct error *error)
+{
+	struct archive *archive;
+
+	if (!reel->id) {
+		*events = reel->events ? json_incref(reel->events) : json_array();
+		return 0;
+	}
+
+	int status = archive_open(reel->path, ARCHIVE_READ, &archive, error);
+
+	if (status < 0)
+		return status;
+	status = archive_read_events(archive, reel->id, events, error);
+	archive_close(archive);
 	return status;
 }
 
-int reel_open_file(const char *path, const struct profile *profile, struct reel **out, struct error *error)
+const char *reel_uid(const struct reel *reel)
 {
-	struct stat file;
-	json_t *document;
-
-	if (strcmp(path, "-") == 0 ||
-	    (stat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode))) {
-		error_describe(error, _("%s can be read only once, and this takes several passes"), path);
-		error_remedy(error, _("Save the recording to a file, and name that."));
-		return -ESPIPE;
-	}
-
-	int status = offline_analyze(path, NULL, profile, &document, error);
-
-	if (status == 0)
-		*out = reel_on_disk(document, path, 0);
-	return status;
+	return reel->uid;
 }
 
 void reel_close(struct reel *reel)
@@ -143,7 +166,9 @@ void reel_close(struct reel *reel)
 		return;
 	json_decref(reel->document);
 	free(reel->chunks);
+	json_decref(reel->events);
 	free(reel->path);
+	free(reel->device);
 	free(reel);
 }
 

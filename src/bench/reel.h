@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "bench/intake.h"
 #include "measure/envelope.h"
 #include "store/chunk.h"
 #include "store/profile.h"
@@ -16,8 +17,12 @@ struct reel;
 
 int reel_open_run(const char *archive_path, int64_t id, struct reel **out, struct error *error);
 
-/* Analyses the file for its document; `profile` may be NULL. A pipe is refused: it can be read only once. */
-int reel_open_file(const char *path, const struct profile *profile, struct reel **out, struct error *error);
+/*
+ * Run `index` of what intake_read() made of the file, whose reports are read again at each playing. `device`
+ * is the one it was read with.
+ */
+struct reel *reel_from_intake(const struct intake *intake, size_t index, const char *path,
+                              const char *device);
 
 /* Takes over `document`, and `chunks`, which is from mem_alloc(). Does not block. */
 struct reel *reel_from_chunks(json_t *document, struct chunk *chunks, size_t count);
@@ -26,6 +31,12 @@ void reel_close(struct reel *reel);
 
 /* Borrowed. */
 json_t *reel_document(const struct reel *reel);
+
+/* A new array of the raw records of a latency or a power run; empty for the other kinds. */
+int reel_events(struct reel *reel, json_t **events, struct error *error);
+
+/* What tells the run from every other, in any archive; "" if it has never been in one. */
+const char *reel_uid(const struct reel *reel);
 
 /* Once another thread sets `*stop`, any playing ends soon with -ECANCELED. */
 void reel_stop_on(struct reel *reel, const atomic_bool *stop);

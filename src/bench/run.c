@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "bench/about.h"
 #include "bench/dozing.h"
-#include "bench/offline.h"
+#include "bench/intake.h"
 #include "input/holders.h"
 #include "report/document.h"
 
@@ -62,7 +62,7 @@ static void conclude(struct job *job)
 	struct result result;
 
 	analysis_result(run->analysis, &result);
-	offline_add_warnings(&result, &run->recording);
+	intake_add_remarks(&result, &run->recording);
 	if (run->recording_failure.cause[0])
 		result_remark_text(&result, REMARK_FILE_WARNING, "warning", run->recording_failure.cause);
 	if (run->other_readers[0])

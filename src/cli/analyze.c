@@ -1,4 +1,3 @@
-#include "bench/offline.h"
 #include "cli/output.h"
 #include "cli/setup.h"
 
@@ -6,12 +5,11 @@ int command_analyze(struct call *call)
 {
 	struct profile profile;
 	json_t *document = NULL;
-	int status = setup_profile(call, NULL, &profile);
+	struct intake_setup setup;
+	int status = setup_intake(call, &profile, &setup);
 
 	if (status == 0)
-		status = offline_analyze_as(call->options->test, call->request->distance_mm,
-		                            call->arguments[0], call->request->name, &profile, &document,
-		                            &call->error);
+		status = intake_document(call->arguments[0], &setup, &document, &call->error);
 	if (status < 0)
 		return status;
 	status = output_document(call, document);

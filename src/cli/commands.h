@@ -33,3 +33,6 @@ int command_analyze(struct call *call);
 int command_runs(struct call *call);
 int command_show(struct call *call);
 int command_profile(struct call *call);
+int command_compare(struct call *call);
+int command_plot(struct call *call);
+int command_export(struct call *call);

@@ -48,13 +48,20 @@ static const struct command commands[] = {
 	  N_("measure click latency with the probe") },
 	{ "power", "", command_power, 0, 0, OPTIONS_POWER | OPTIONS_RESULT,
 	  N_("audit, watch or test USB power management") },
-	{ "analyze", "FILE|-", command_analyze, 1, 1, OPTIONS_LABELS | OPTION_BIT(NO_SAVE) | OPTION_BIT(TEST) |
-	  OPTION_BIT(DISTANCE) | OPTIONS_RESULT,
+	{ "analyze", "FILE|-", command_analyze, 1, 1, OPTIONS_LABELS | OPTIONS_FILE | OPTION_BIT(NO_SAVE) | OPTIONS_RESULT,
 	  N_("analyse a recording; saves nothing") },
 	{ "runs", "[TEXT]", command_runs, 0, ANY_NUMBER, OPTION_BIT(JSON),
 	  N_("list or search the saved runs") },
 	{ "show", "ID", command_show, 1, 1, OPTIONS_RESULT,
 	  N_("a saved run's result") },
+	{ "compare", "ID|FILE...", command_compare, 1, ANY_NUMBER, OPTIONS_FILE | OPTION_BIT(BASELINE) | OPTION_BIT(KIND) |
+	  OPTION_BIT(SEED) | OPTION_BIT(JSON),
+	  N_("how runs differ from a baseline") },
+	{ "plot", "ID|FILE...", command_plot, 1, ANY_NUMBER, OPTIONS_FILE | OPTION_BIT(KIND) | OPTION_BIT(OUTPUT) | OPTION_BIT(THEME) |
+	  OPTION_BIT(SIZE) | OPTION_BIT(TITLE) | OPTION_BIT(FROM) | OPTION_BIT(TO) | OPTION_BIT(LOG_SCALE),
+	  N_("draw runs into an SVG, PNG or PDF file") },
+	{ "export", "ID|FILE", command_export, 1, 1, OPTIONS_FILE | OPTION_BIT(FORMAT) | OPTION_BIT(OUTPUT),
+	  N_("write a run's raw data for other programs") },
 	{ "profile", "[ACTION]", command_profile, 0, ANY_NUMBER, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(DEMO),
 	  N_("list, show NAME, create [NAME] [KEY=VALUE...], set NAME KEY=VALUE..., rename NAME NEW or delete NAME") },
 	{ "doctor", "", command_doctor, 0, 0, OPTION_BIT(JSON) | OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET) |

@@ -57,6 +57,20 @@ static const struct option_info table[OPTION_COUNT] = {
 	[OPTION_WAKE_TEST] = { "wake-test", 0, NULL, N_("let a device suspend, and time resumes from the host; changes its policy meanwhile") },
 	[OPTION_GUIDED] = { "guided", 0, NULL, N_("rest and move by hand, with auto and then with on; changes the policy meanwhile") },
 	[OPTION_CYCLES] = { "cycles", 0, "N", N_("how often a wake test repeats (5; guided, 3)") },
+	[OPTION_KIND] = { "kind", 0, "KIND", N_("of plot: raw, box, ecdf, histogram, windows, interval, frequency, counts, velocity or path; of run: rate, latency and so on") },
+	[OPTION_SINCE] = { "since", 0, "AGE", N_("only the runs of the last 8h, 7d or the like") },
+	[OPTION_LIMIT] = { "limit", 0, "N", N_("only the newest N runs") },
+	[OPTION_OLDER_THAN] = { "older-than", 0, "AGE", N_("the age from which runs go, such as 90d") },
+	[OPTION_YES] = { "yes", 'y', NULL, N_("go ahead without asking") },
+	[OPTION_BASELINE] = { "baseline", 0, "ID|FILE", N_("what the others are compared with; the first by default") },
+	[OPTION_FORMAT] = { "format", 0, "FORMAT", N_("csv, json, evemu or mousetester") },
+	[OPTION_OUTPUT] = { "output", 'o', "FILE", N_("the file to write") },
+	[OPTION_THEME] = { "theme", 0, "THEME", N_("of a picture: light, the default, or dark") },
+	[OPTION_SIZE] = { "size", 0, "WxH", N_("of a picture, in pixels") },
+	[OPTION_TITLE] = { "title", 0, "TEXT", N_("of a picture") },
+	[OPTION_FROM] = { "from", 0, "TIME", N_("where a plot against time begins") },
+	[OPTION_TO] = { "to", 0, "TIME", N_("and where it ends") },
+	[OPTION_LOG_SCALE] = { "log-scale", 0, NULL, N_("a logarithmic axis") },
 	[OPTION_JSON_LINES] = { "json-lines", 0, NULL, N_("print each event as a line of JSON, and the result last") },
 	[OPTION_CHECK] = { "check", 0, NULL, N_("print one monitoring line; exit 0 OK, 1 retest, 2 limit failed, 3 unknown") },
 	[OPTION_EXPECT] = { "expect", 0, "LIMIT", N_("a limit on a JSON metric, quoted: 'rate.stability_pct>=95'") },
@@ -135,6 +149,12 @@ static int take_word(enum option_id id, const char *value, const char *const *wo
 	return error_set(error, EINVAL, _("--%s takes one of %s, not '%s'"), table[id].name, all, value);
 }
 
+int options_word(const struct options *options, enum option_id id, const char *const *words, int absent,
+                 struct error *error)
+{
+	return options->values[id] ? take_word(id, options->values[id], words, error) : absent;
+}
+
 static int take_light(struct request *request, enum option_id id, const char *value, struct error *error)
 {
 	static const char *const modes[] = { "pc", "photon", "flash", NULL };
@@ -191,6 +211,7 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	int status = 0;
 
 	options->given |= UINT64_C(1) << id;
+	options->values[id] = value;
 	switch (id) {
 	case OPTION_DEVICE:
 		request->device = value;

@@ -40,6 +40,20 @@ enum option_id {
 	OPTION_WAKE_TEST,
 	OPTION_GUIDED,
 	OPTION_CYCLES,
+	OPTION_KIND,
+	OPTION_SINCE,
+	OPTION_LIMIT,
+	OPTION_OLDER_THAN,
+	OPTION_YES,
+	OPTION_BASELINE,
+	OPTION_FORMAT,
+	OPTION_OUTPUT,
+	OPTION_THEME,
+	OPTION_SIZE,
+	OPTION_TITLE,
+	OPTION_FROM,
+	OPTION_TO,
+	OPTION_LOG_SCALE,
 	OPTION_JSON_LINES,
 	OPTION_CHECK,
 	OPTION_EXPECT,
@@ -54,6 +68,8 @@ enum option_id {
 	OPTION_COUNT,
 };
 
+_Static_assert(OPTION_COUNT <= 64, "a set of options is one 64-bit word");
+
 #define OPTION_BIT(id) (UINT64_C(1) << OPTION_##id)
 
 /* Every command takes these. */
@@ -67,6 +83,8 @@ enum option_id {
 	 OPTION_BIT(NO_SAVE) | OPTION_BIT(GRAB) | OPTION_BIT(NO_GRAB) | OPTION_BIT(DEMO) |                  \
 	 OPTION_BIT(DEMO_RATE) | OPTION_BIT(DEMO_FAULT) | OPTION_BIT(SEED) | OPTION_BIT(HOLD_CSTATES) |     \
 	 OPTION_BIT(RUNS))
+#define OPTIONS_FILE \
+	(OPTION_BIT(DEVICE) | OPTION_BIT(PROFILE) | OPTION_BIT(SET) | OPTION_BIT(TEST) | OPTION_BIT(DISTANCE))
 #define OPTIONS_PROBE (OPTION_BIT(PORT) | OPTION_BIT(DEMO_FIRMWARE))
 #define OPTIONS_PHOTON (OPTION_BIT(TARGET) | OPTION_BIT(TEARING) | OPTION_BIT(FPS) | OPTION_BIT(SENSOR))
 #define OPTIONS_LATENCY (OPTIONS_PROBE | OPTIONS_PHOTON | OPTION_BIT(SAMPLES) | OPTION_BIT(MODE))
@@ -78,7 +96,8 @@ enum option_id {
 #define OPTIONS_LIMITS_MAX 32
 
 struct options {
-	uint64_t given; /* of OPTION_BIT() */
+	uint64_t given;                   /* of OPTION_BIT() */
+	const char *values[OPTION_COUNT]; /* as last given, or NULL */
 	struct request request;
 	const char *replay, *root;
 	int64_t cycles;
@@ -94,6 +113,11 @@ struct options {
 
 /* Goes on past a mistake, so that `given` is whole, and returns the first. */
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
+
+/* The index of the option's value among `words`, which end in NULL; `absent` if it was not given; or -EINVAL.
+ */
+int options_word(const struct options *options, enum option_id id, const char *const *words, int absent,
+                 struct error *error);
 
 const char *options_name(enum option_id id);
 void options_write_help(struct layout *layout, uint64_t which);

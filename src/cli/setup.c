@@ -72,3 +72,23 @@ int setup_rig(struct call *call, struct bench *bench, const struct rig_listener 
 		                     : rig_serial(bench, serial, node, listener);
 	return status;
 }
+
+int setup_intake(struct call *call, struct profile *profile, struct intake_setup *setup)
+{
+	const struct request *request = call->request;
+
+	*setup = (struct intake_setup){ call->options->test, request->distance_mm, request->device,
+		                        request->name, profile };
+	return setup_profile(call, NULL, profile);
+}
+
+int setup_shelf(struct call *call, char *const *words, int count, struct shelf *shelf)
+{
+	struct intake_setup setup;
+	struct profile profile;
+	int status = setup_intake(call, &profile, &setup);
+
+	for (int i = 0; i < count && status == 0; i++)
+		status = shelf_add(shelf, words[i], call->request->archive_path, &setup, &call->error);
+	return status;
+}

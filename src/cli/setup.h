@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/rig.h"
+#include "bench/shelf.h"
 #include "cli/commands.h"
 
 /* The mouse that the options name, or the demo mouse. Opens nothing. */
@@ -15,3 +16,9 @@ int setup_mouse(struct call *call, struct bench *bench, struct feed **feed, stru
 
 /* Opens the probe, or the simulated one, on an open bench. */
 int setup_rig(struct call *call, struct bench *bench, const struct rig_listener *listener, struct rig **rig);
+
+/* What the options say about files. It points into `profile`, which this fills in. */
+int setup_intake(struct call *call, struct profile *profile, struct intake_setup *setup);
+
+/* Adds the runs that the words name, each an ID or a FILE. Release the shelf whether or not this succeeds. */
+int setup_shelf(struct call *call, char *const *words, int count, struct shelf *shelf);

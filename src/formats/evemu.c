@@ -248,6 +248,7 @@ static bool evemu_recognises(const struct line *line)
 const struct format format_evemu = {
 	.name = "evemu",
 	.description = N_("the output of evemu-record"),
+	.stamper = STAMPER_KERNEL,
 	.state_size = sizeof(struct evemu),
 	.recognises = evemu_recognises,
 	.take = evemu_take,

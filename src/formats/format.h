@@ -11,11 +11,18 @@ enum time_unit {
 	TIME_UNIT_S = 6,
 };
 
+#define READER_TITLE_LINES 4
+#define READER_TITLE_SIZE 256
+
 struct reader {
 	struct lines lines;
 	struct recording_info info;
 	struct error error;
-	void *state; /* the format's own, zeroed at the start */
+	const char *device; /* which of several is wanted, or NULL */
+	json_t *runs;       /* see recording_runs(); the format makes it, if it has any */
+	char title[READER_TITLE_LINES]
+		  [READER_TITLE_SIZE]; /* above the recognised line, nearest first; none blank */
+	void *state;                   /* the format's own, zeroed at the start */
 	bool has_time;
 	int64_t span_us;  /* the sum of forward steps */
 	int grain_places; /* info.grain_us is 10 to this power */
@@ -25,6 +32,7 @@ struct format {
 	const char *name;
 	const char *description; /* for the list of known formats */
 	size_t state_size;
+	enum stamper stamper;
 
 	/* Whether a file of this format can begin with the line. The lines above it are a title. */
 	bool (*recognises)(const struct line *line);
@@ -38,10 +46,26 @@ struct format {
 
 	/* Called at the end of the file; may be NULL. */
 	void (*finish)(struct reader *reader);
+
+	/*
+	 * In place of those two, for a format that a library parses: as recording_read(), with the error in
+	 * the reader. It pulls the text, from the recognised line on, with lines_read().
+	 */
+	ssize_t (*pull)(struct reader *reader, struct report *reports, size_t capacity);
+
+	/* Frees what the state holds; may be NULL. */
+	void (*release)(struct reader *reader);
 };
 
 extern const struct format format_csv;
 extern const struct format format_evemu;
+extern const struct format format_evtest;
+extern const struct format format_json;
+extern const struct format format_latency_csv;
+extern const struct format format_libinput;
+extern const struct format format_mouseplotter;
+extern const struct format format_mousetester;
+extern const struct format format_xlat;
 
 /* Describes a fault in the current line. Returns -EINVAL. */
 int reader_fail(struct reader *reader, const char *remedy, const char *format, ...) PRINTF_LIKE(3);

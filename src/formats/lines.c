@@ -274,3 +274,32 @@ int lines_fill(struct lines *lines, struct error *error)
 		accept_raw(lines);
 	return 1;
 }
+
+void lines_put_back(struct lines *lines, const struct line *line)
+{
+	lines->next -= line->length + 1;
+	lines->next[line->length] = '\n';
+	lines->end -= line->unterminated;
+	lines->number--;
+}
+
+ssize_t lines_read(struct lines *lines, char *out, size_t size, struct error *error)
+{
+	while (lines->next == lines->end) {
+		int status = lines_fill(lines, error);
+
+		if (status <= 0)
+			return status;
+	}
+	size = MIN(size, (size_t)(lines->end - lines->next));
+
+	const char *line_end = memchr(lines->next, '\n', size);
+
+	if (line_end) {
+		size = (size_t)(line_end - lines->next) + 1;
+		lines->number++;
+	}
+	memcpy(out, lines->next, size);
+	lines->next += size;
+	return (ssize_t)size;
+}

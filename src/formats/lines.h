@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/types.h>
 
 #include "base/error.h"
 
@@ -68,6 +69,15 @@ static inline bool lines_next(struct lines *lines, struct line *line)
 	lines->number++;
 	return true;
 }
+
+/* Takes back the line that lines_next() has just given. */
+void lines_put_back(struct lines *lines, const struct line *line);
+
+/*
+ * Copies out the text that follows, in which a line may have any length: up to `size` bytes, and no further
+ * than a line end, which `number` counts. Waits if it must. Returns the count, 0 at the end, or -errno.
+ */
+ssize_t lines_read(struct lines *lines, char *out, size_t size, struct error *error);
 
 static inline bool line_is_space(char character)
 {

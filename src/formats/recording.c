@@ -15,8 +15,8 @@
 #define MARKDOWN_FENCE "```"
 
 static const struct format *const formats[] = {
-	&format_evemu,
-	&format_csv,
+	&format_json,        &format_evemu,       &format_evtest, &format_libinput, &format_mouseplotter,
+	&format_mousetester, &format_latency_csv, &format_xlat,   &format_csv,
 };
 
 struct recording {
@@ -46,7 +46,7 @@ static bool find_format(const struct line *line, const struct format **out)
 
 static int refuse_unknown(struct reader *reader, const struct title *title)
 {
-	char known[400] = "";
+	char known[sizeof reader->error.remedy] = "";
 
 	for (size_t i = 0; i < ARRAY_LEN(formats); i++)
 		text_append(known, sizeof known, "%s%s", i ? "; " : "", _(formats[i]->description));
@@ -70,6 +70,29 @@ static void title_add(struct title *title, const struct line *line)
 		title->numeric_lines++;
 }
 
+static void keep_title(struct reader *reader, const struct line *line)
+{
+	if (!*line_skip_space(line->text))
+		return;
+	memmove(reader->title[1], reader->title[0], sizeof reader->title - sizeof reader->title[0]);
+	TEXT_COPY(reader->title[0], line->text);
+}
+
+/* JSON may be all one line, of any length, so its start has to do. */
+static bool starts_long_json(struct recording *recording)
+{
+	struct lines *lines = &recording->reader.lines;
+	char start[READER_TITLE_SIZE] = "";
+
+	if (lines->end - lines->next <= LINES_LENGTH_MAX)
+		return false;
+	memcpy(start, lines->next, sizeof start - 1);
+	if (!format_json.recognises(&(struct line){ start, sizeof start - 1, true }))
+		return false;
+	recording->format = &format_json;
+	return true;
+}
+
 static int recognise(struct recording *recording)
 {
 	struct reader *reader = &recording->reader;
@@ -81,6 +104,12 @@ static int recognise(struct recording *recording)
 		if (lines_next(&reader->lines, &recording->line)) {
 			found = find_format(&recording->line, &recording->format);
 			title_add(&title, &recording->line);
+			if (!found)
+				keep_title(reader, &recording->line);
+			else if (recording->format->pull)
+				lines_put_back(&reader->lines, &recording->line);
+		} else if (starts_long_json(recording)) {
+			found = true;
 		} else {
 			status = lines_fill(&reader->lines, &reader->error);
 		}
@@ -98,6 +127,11 @@ static int recognise(struct recording *recording)
 
 int recording_open(const char *path, struct recording **out, struct error *error)
 {
+	return recording_open_device(path, NULL, out, error);
+}
+
+int recording_open_device(const char *path, const char *device, struct recording **out, struct error *error)
+{
 	struct recording *recording = mem_alloc(1, sizeof *recording);
 	struct reader *reader = &recording->reader;
 	int status = lines_open(&reader->lines, path, &reader->error);
@@ -111,7 +145,9 @@ int recording_open(const char *path, struct recording **out, struct error *error
 	}
 	reader->state = mem_alloc(1, recording->format->state_size);
 	reader->info.format = recording->format->name;
+	reader->info.stamper = recording->format->stamper;
 	reader->info.grain_us = 1;
+	reader->device = device;
 	recording->line_waits = true;
 	recording->status = 1;
 	*out = recording;
@@ -151,6 +187,13 @@ ssize_t recording_read(struct recording *recording, struct report *reports, size
 {
 	size_t count = 0;
 
+	if (recording->format->pull && recording->status > 0) {
+		ssize_t pulled = recording->format->pull(&recording->reader, reports, capacity);
+
+		if (pulled > 0)
+			return pulled;
+		recording->status = (int)pulled;
+	}
 	while (count < capacity && recording->status > 0) {
 		if (recording->line_waits || lines_next(&recording->reader.lines, &recording->line))
 			count += take_line(recording, &reports[count]);
@@ -170,10 +213,18 @@ const struct recording_info *recording_info(const struct recording *recording)
 	return &recording->reader.info;
 }
 
+json_t *recording_runs(const struct recording *recording)
+{
+	return recording->reader.runs;
+}
+
 void recording_close(struct recording *recording)
 {
 	if (!recording)
 		return;
+	if (recording->reader.state && recording->format->release)
+		recording->format->release(&recording->reader);
+	json_decref(recording->reader.runs);
 	lines_close(&recording->reader.lines);
 	free(recording->reader.state);
 	free(recording);

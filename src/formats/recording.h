@@ -4,15 +4,27 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/json.h"
 #include "measure/device.h"
 #include "measure/report.h"
 
 #define RECORDING_WARNINGS_MAX 4
 
-/* `format` is known once the file is open, `device` by the first report, and the rest at its end. */
+/* Whose clock the times in a file are from. */
+enum stamper {
+	STAMPER_UNKNOWN,
+	STAMPER_KERNEL,
+	STAMPER_PROGRAM, /* the one that wrote the file, so its scheduling is in the jitter */
+	STAMPER_PROBE,
+};
+
+/* `format` is known once the file is open, `device` and `dpi` by the first report, and the rest at its end.
+ */
 struct recording_info {
-	const char *format; /* "evemu" or "csv" */
+	const char *format; /* such as "evemu" */
+	enum stamper stamper;
 	struct device device;
+	double dpi;            /* as the file states it, or 0 */
 	int64_t grain_us;      /* the finest decimal place written in a time, and 1 at least */
 	int64_t last_event_us; /* the time of the last event of any kind, where the recording stops */
 	size_t warning_count;
@@ -24,6 +36,9 @@ struct recording;
 /* Opens `path`, or standard input for "-", and recognises the format by content. */
 int recording_open(const char *path, struct recording **out, struct error *error);
 
+/* The same for one of several devices in the file: its node, VID:PID or part of its name, or NULL. */
+int recording_open_device(const char *path, const char *device, struct recording **out, struct error *error);
+
 /*
  * Reads up to `capacity` reports, with times as the file has them. Returns their number, 0 at the end, or a
  * negative errno for bad input. A file that spans more than REPORT_SPAN_MAX_US is bad input.
@@ -34,4 +49,19 @@ ssize_t recording_read(struct recording *recording, struct report *reports, size
                        struct error *error);
 
 const struct recording_info *recording_info(const struct recording *recording);
+
+/*
+ * NULL, unless the file holds whole runs and not just reports, as a latency log or our JSON does. It is then
+ * a borrowed array, complete at the end of the file, of objects with:
+ *
+ *   about    what the archive keeps of a run's start: kind, name, started_at, demo, device, profile,
+ *            settings, conditions. Any but the kind may be absent
+ *   events   the raw records of a latency or a power run
+ *   result   its figures; absent if they are to be worked out from the events
+ *   uid      absent unless the run comes from an archive of ours
+ *
+ * Only a file with one run may give reports too. They are then the run's whole stream, its marks included.
+ */
+json_t *recording_runs(const struct recording *recording);
+
 void recording_close(struct recording *recording);

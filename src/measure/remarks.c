@@ -36,6 +36,9 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_TIMES_ONLY] = { "times_only",
 		N_("The data holds times only, so every report counts as fast motion, and a slow hand would look "
 		   "like a slow mouse.") },
+	[REMARK_PROGRAM_CLOCK] = { "program_clock",
+		N_("These times are from the program that wrote the file, and not from the kernel. Its scheduling "
+		   "is in the jitter and the gaps.") },
 	[REMARK_FILE_WARNING] = { "file_warning", N_("Warning: {warning}") },
 	[REMARK_OTHER_READERS] = { "other_readers",
 		N_("The device is also open in {programs}. A program that grabs it keeps every report to itself.") },

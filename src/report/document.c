@@ -2,6 +2,7 @@
 
 #include <linux/input.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/text.h"
@@ -198,6 +199,37 @@ json_t *document_logbook(const struct logbook *logbook)
 	return figures;
 }
 
+static json_t *power_figures(const json_t *events)
+{
+	struct ledger *ledger = ledger_new();
+
+	for (size_t i = 0; i < json_array_size(events); i++)
+		ledger_add(ledger, json_array_get(events, i));
+
+	json_t *figures = document_ledger(ledger, false);
+
+	ledger_free(ledger);
+	return figures;
+}
+
+static json_t *latency_figures(const json_t *events)
+{
+	struct logbook logbook = { 0 };
+
+	for (size_t i = 0; i < json_array_size(events); i++)
+		logbook_add(&logbook, json_array_get(events, i));
+
+	json_t *figures = document_logbook(&logbook);
+
+	logbook_release(&logbook);
+	return figures;
+}
+
+json_t *document_events(const char *kind, const json_t *events)
+{
+	return strcmp(kind, "power") == 0 ? power_figures(events) : latency_figures(events);
+}
+
 static void copy_path(json_t *to, const json_t *from, const char *path)
 {
 	const json_t *value = json_at(from, path);
@@ -230,4 +262,19 @@ json_t *document_join(int64_t id, const json_t *about, const json_t *figures)
 	json_object_update(document, (json_t *)about);
 	json_object_update(document, (json_t *)figures);
 	return document;
+}
+
+void document_split(const json_t *document, json_t **about, json_t **figures)
+{
+	static const char *const keys[] = { "demo",    "kind",     "name",       "started_at", "device",
+		                            "profile", "settings", "conditions", "source" };
+
+	*about = json_object();
+	*figures = json_copy((json_t *)document);
+	json_object_del(*figures, "schema");
+	json_object_del(*figures, "id");
+	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+		copy_path(*about, document, keys[i]);
+		json_object_del(*figures, keys[i]);
+	}
 }

@@ -34,8 +34,14 @@ json_t *document_ledger(const struct ledger *ledger, bool live);
 /* The same for a latency run. */
 json_t *document_logbook(const struct logbook *logbook);
 
+/* The figures of a power or a latency run, by its kind, from the array of its events. */
+json_t *document_events(const char *kind, const json_t *events);
+
 /* The status, verdict and headline figures, for lists of runs. */
 json_t *document_summary(const json_t *figures);
 
 /* The whole document, from what was known at a run's start and its figures. An id of 0 is "not saved". */
 json_t *document_join(int64_t id, const json_t *about, const json_t *figures);
+
+/* The reverse: two new objects. */
+void document_split(const json_t *document, json_t **about, json_t **figures);

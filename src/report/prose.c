@@ -124,6 +124,7 @@ static void write_conditions(struct layout *layout, const json_t *document)
 		{ N_("File"), "source.file" },
 		{ N_("Tree"), "source.root" },
 		{ N_("Format"), "source.format" },
+		{ N_("Whose clock"), "source.clock" },
 		{ N_("Device"), "device.name" },
 		{ N_("VID:PID"), "device.id" },
 		{ N_("Node"), "device.node" },

@@ -1,5 +1,7 @@
 #include "store/archive.h"
 
+#include <endian.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -92,6 +94,21 @@ void archive_close(struct archive *archive)
 	if (archive)
 		dbfile_close(&archive->db, archive->checkpoint);
 	free(archive);
+}
+
+bool archive_is_ours(const char *path)
+{
+	enum {
+		APPLICATION_ID_WORD = 17
+	};
+	uint32_t header[APPLICATION_ID_WORD + 1];
+	FILE *file = fopen(path, "re");
+	bool ours = file && fread(header, sizeof header, 1, file) == 1 &&
+	            be32toh(header[APPLICATION_ID_WORD]) == SCHEMA_APPLICATION_ID;
+
+	if (file)
+		fclose(file);
+	return ours;
 }
 
 void archive_set_wait(struct archive *archive, int64_t wait_us)
@@ -203,9 +220,11 @@ int archive_list(struct archive *archive, const struct archive_query *query, jso
 static void read_details(struct db *db, int64_t id, struct archive_run *run)
 {
 	sqlite3_stmt *query =
-		db_query(db, "SELECT about, result FROM details WHERE run = ?1", DB_VALUES(DB_INT(id)));
+		db_query(db, "SELECT about, result, uid FROM details JOIN runs ON run = id WHERE id = ?1",
+	                 DB_VALUES(DB_INT(id)));
 
 	if (db_row(db, query)) {
+		TEXT_COPY(run->uid, db_text(query, 2));
 		run->about = db_object(db, query, 0, id);
 		if (sqlite3_column_type(query, 1) != SQLITE_NULL)
 			run->result = db_object(db, query, 1, id);

@@ -34,6 +34,10 @@ struct archive;
 int archive_open(const char *path, enum archive_access access, struct archive **out, struct error *error);
 void archive_close(struct archive *archive);
 
+/* Whether the file's header has our application id. Not while this process has that file open as an archive.
+ */
+bool archive_is_ours(const char *path);
+
 /* Sets how long each later call may wait for a lock. */
 void archive_set_wait(struct archive *archive, int64_t wait_us);
 
@@ -46,7 +50,10 @@ void archive_set_wait(struct archive *archive, int64_t wait_us);
 int archive_list(struct archive *archive, const struct archive_query *query, json_t **runs, size_t *total,
                  struct error *error);
 
+#define ARCHIVE_UID_SIZE 33
+
 struct archive_run {
+	char uid[ARCHIVE_UID_SIZE];
 	json_t *about;
 	json_t *result; /* NULL if the run has not ended, or its program died */
 	bool recording; /* a live process is writing it */

@@ -3,8 +3,6 @@
 #include "base/i18n.h"
 #include "base/text.h"
 
-#define APPLICATION_ID 0x4d6f7573 /* "Mous" */
-
 /* A step that has been released never changes: add another. */
 static const char *const steps[] = {
 	/* Rows of runs stay small, so that a list or a search never pages through results. */
@@ -66,7 +64,7 @@ int schema_identify(struct db *db, const struct schema *schema)
 		int application = sqlite3_column_int(query, 0), objects = sqlite3_column_int(query, 2);
 
 		version = sqlite3_column_int(query, 1);
-		if (application != APPLICATION_ID && (application || version || objects))
+		if (application != SCHEMA_APPLICATION_ID && (application || version || objects))
 			refuse_foreign(db);
 		else if (version > schema->version)
 			refuse_newer(db, version, schema->version);
@@ -82,7 +80,8 @@ static void apply_step(struct db *db, const struct schema *schema, int from)
 	char stamp[96];
 
 	/* A pragma takes no bound parameters. */
-	TEXT_FORMAT(stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, from + 1);
+	TEXT_FORMAT(stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d", SCHEMA_APPLICATION_ID,
+	            from + 1);
 	db_script(db, "BEGIN IMMEDIATE");
 	/* Another program may have done it while we waited for the lock. */
 	if (schema_identify(db, schema) == from) {

@@ -3,6 +3,8 @@
 
 #include "store/db.h"
 
+#define SCHEMA_APPLICATION_ID 0x4d6f7573 /* "Mous" */
+
 struct schema {
 	const char *const *steps; /* steps[n] is SQL that takes version n to n + 1; 0 is an empty file */
 	int version;              /* the number of steps */

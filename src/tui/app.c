@@ -242,6 +242,7 @@ int tui_run(const struct request *request, const struct tui_options *options, st
 	history_release(app);
 	page_release(app);
 	plots_release(app);
+	compare_view_release(app);
 	free(app);
 	return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tui/clicker.h"
+#include "tui/compare_view.h"
 #include "tui/dashboard.h"
 #include "tui/diagnosis.h"
 #include "tui/form.h"
@@ -54,6 +55,7 @@ struct app {
 	struct picker picker;
 	struct form form;
 	struct plots *plots;
+	struct compare_screen *compare;
 };
 
 /* Asks for a frame, at the screen's own pace. Cheap enough to call for every report. */

@@ -3,12 +3,12 @@
 #include "base/macros.h"
 #include "tui/keys.h"
 
-#define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER)
+#define LISTS (SCOPE_PANES | SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER | SCOPE_HISTORY | SCOPE_COMPARE)
 #define EVERYWHERE (LISTS | SCOPE_FORM | SCOPE_TEST_MODE | SCOPE_DIAGNOSIS | SCOPE_PLOTS)
 
 /* clang-format off */
 static const struct binding bindings[] = {
-	{ SCOPE_PANES | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
+	{ SCOPE_PANES | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS | SCOPE_HISTORY | SCOPE_COMPARE, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
 	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
 	{ SCOPE_PANES | SCOPE_DIAGNOSIS, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
@@ -55,6 +55,11 @@ static const struct binding bindings[] = {
 	{ SCOPE_PLOTS, { 'z' }, ACTION_ZOOM, N_("All"), N_("the whole run") },
 	{ SCOPE_PLOTS, { 'l' }, ACTION_SCALE, N_("Log"), N_("a logarithmic or a linear axis") },
 	{ SCOPE_PLOTS, { ' ' }, ACTION_START_STOP, N_("Refresh"), N_("take the mouse's latest motion") },
+	{ SCOPE_COMPARE, { K_TAB, K_RIGHT }, ACTION_NEXT, N_("View"), N_("next view: table, raw, box, ECDF, histogram, conditions") },
+	{ SCOPE_COMPARE, { K_BACK_TAB, K_LEFT }, ACTION_PREVIOUS, NULL, N_("previous view") },
+	{ SCOPE_COMPARE, { 'n' }, ACTION_BASELINE, N_("Baseline"), N_("take the next run as the baseline") },
+	{ SCOPE_COMPARE, { 'z' }, ACTION_ZOOM, N_("Range"), N_("show every value, or leave the far ones out") },
+	{ SCOPE_PLOTS | SCOPE_COMPARE, { 's' }, ACTION_PICTURE, N_("Save"), N_("save a picture as PNG, SVG or PDF") },
 	{ SCOPE_PICKER, { K_ENTER, ' ' }, ACTION_ACCEPT, N_("Choose"), N_("use this mouse") },
 	{ SCOPE_FORM, { K_ENTER }, ACTION_ACCEPT, N_("Save"), N_("save and close") },
 	{ SCOPE_FORM, { K_TAB, K_DOWN }, ACTION_DOWN, N_("Next"), N_("next field") },
@@ -75,7 +80,7 @@ static const struct binding bindings[] = {
 	{ LISTS, { K_HOME, 'g' }, ACTION_FIRST, NULL, N_("to the top") },
 	{ LISTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the bottom") },
 	{ SCOPE_PANES, { K_ESCAPE }, ACTION_BACK, NULL, N_("go back") },
-	{ SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
+	{ SCOPE_PAGE | SCOPE_PICKER | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS | SCOPE_HISTORY | SCOPE_COMPARE, { K_ESCAPE, 'q' }, ACTION_BACK, N_("Back"), N_("go back") },
 	{ EVERYWHERE, { K_CTRL_L }, ACTION_REDRAW, NULL, N_("redraw the screen") },
 	{ SCOPE_PANES, { 'q', K_F(10) }, ACTION_QUIT, N_("Quit"), N_("quit; a run in progress is saved") },
 };

@@ -6,6 +6,7 @@
 #include "tui/view.h"
 
 #define FORM_FIELDS_MAX 64
+#define FORM_RUNS_MAX 8
 
 struct field {
 	const char *label, *help;
@@ -28,6 +29,9 @@ struct form {
 	size_t cursor; /* a byte offset in the selected value */
 	bool edited, asked_to_discard, submitting;
 	struct error complaint;
+	/* Of a form about archived runs: */
+	int64_t run_ids[FORM_RUNS_MAX];
+	size_t run_count;
 	/* Of a form about a mouse, as they were when it opened: */
 	struct device device;
 	struct profile original; /* has no name if the mouse had none */

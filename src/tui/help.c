@@ -30,6 +30,10 @@ static void write_help(struct layout *layout, const struct page *page)
 	write_keys(layout, SCOPE_DIAGNOSIS);
 	layout_heading(layout, _("In the plots"));
 	write_keys(layout, SCOPE_PLOTS);
+	layout_heading(layout, _("In the full History"));
+	write_keys(layout, SCOPE_HISTORY);
+	layout_heading(layout, _("In a comparison"));
+	write_keys(layout, SCOPE_COMPARE);
 	layout_heading(layout, _("On the power screen"));
 	write_keys(layout, SCOPE_POWER);
 	layout_heading(layout, _("In the test mode"));

@@ -1,7 +1,7 @@
 #include "archive_fixture.h"
 
 #include "base/memory.h"
-#include "bench/reel.h"
+#include "bench/shelf.h"
 
 #define ORIGIN_US (5000 * US_PER_S)
 
@@ -175,12 +175,15 @@ TEST(a_reading_can_be_stopped)
 
 TEST(a_file_plays_again_and_a_pipe_is_refused)
 {
-	struct reel *reel = NULL;
+	struct shelf shelf = { 0 };
 	struct heard heard = { 0 };
 	struct error error;
 
 	scratch_write("a.csv", "dx,dy,time\n1,0,7.000\n2,0,7.001\n3,0,7.002\n4,0,7.003\n");
-	assert_int_equal(reel_open_file("a.csv", NULL, &reel, &error), 0);
+	assert_int_equal(shelf_add(&shelf, "a.csv", "archive.db", &INTAKE_DEFAULTS, &error), 0);
+
+	struct reel *reel = shelf.reels[0];
+
 	assert_near(json_number_at(reel_document(reel), "rate.reports"), 4, 0);
 	assert_int_equal(reel_play(reel, hear, &heard, &error), 0);
 	assert_true(heard.count == 5 && heard.first.time_us == 7 * US_PER_S &&
@@ -188,10 +191,10 @@ TEST(a_file_plays_again_and_a_pipe_is_refused)
 	assert_int_equal(hear_span(reel, 1, 1).last.dx, 3);
 	assert_int_equal(unlink("a.csv"), 0);
 	assert_int_equal(reel_play(reel, hear, &heard, &error), -ENOENT);
-	reel_close(reel);
+	shelf_release(&shelf);
 	assert_int_equal(mkfifo("pipe", 0600), 0);
-	assert_int_equal(reel_open_file("pipe", NULL, &reel, &error), -ESPIPE);
-	assert_int_equal(reel_open_file("-", NULL, &reel, &error), -ESPIPE);
+	assert_int_equal(shelf_add_file(&shelf, "pipe", &INTAKE_DEFAULTS, &error), -ESPIPE);
+	assert_int_equal(shelf_add_file(&shelf, "-", &INTAKE_DEFAULTS, &error), -ESPIPE);
 }
 
 int main(void)

@@ -1,0 +1,212 @@
+#include "bench/intake.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "base/text.h"
+#include "bench/about.h"
+#include "report/document.h"
+#include "store/foreign.h"
+
+#define READ_BATCH 1024
+
+static void add_warnings(struct result *result, const struct recording_info *info)
+{
+	for (size_t i = 0; i < info->warning_count; i++)
+		result_remark_text(result, REMARK_FILE_WARNING, "warning", info->warnings[i]);
+}
+
+void intake_add_remarks(struct result *result, const struct recording_info *info)
+{
+	add_warnings(result, info);
+	if (info->stamper == STAMPER_PROGRAM)
+		RESULT_REMARK(result, REMARK_PROGRAM_CLOCK);
+}
+
+bool intake_is_database(const char *path)
+{
+	static const char signature[] = "SQLite format 3";
+	char start[sizeof signature] = "";
+	struct stat file;
+	int fd = stat(path, &file) == 0 && S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (fd < 0)
+		return false;
+
+	bool matches =
+		read(fd, start, sizeof start) == sizeof start && memcmp(start, signature, sizeof start) == 0;
+
+	close(fd);
+	return matches;
+}
+
+static json_t *about_of(const struct intake_setup *setup, const struct recording_info *info)
+{
+	json_t *about = about_new(setup->test == TEST_BY_CONTENT ? "" : test_info(setup->test)->key,
+	                          setup->name, &info->device, setup->profile);
+
+	if (setup->test == TEST_CPI)
+		about_add_distance(about, setup->distance_mm);
+	if (info->dpi > 0 && !json_at(about, "settings.dpi"))
+		about_set(about, PROFILE_DPI, json_real(info->dpi));
+	return about;
+}
+
+/* The analysers start with the first reports, by when the file has said what it knows of the mouse. */
+static int analyse(struct recording *recording, const char *path, const struct intake_setup *setup,
+                   struct intake *intake, struct error *error)
+{
+	const struct recording_info *info = recording_info(recording);
+	struct report reports[READ_BATCH];
+	ssize_t count = recording_read(recording, reports, READ_BATCH, error);
+	json_t *about = about_of(setup, info);
+	struct analysis_setup analysis_setup = about_setup(about);
+	struct analysis *analysis = analysis_new(&analysis_setup);
+	struct result result;
+
+	intake->has_reports = count > 0;
+	for (; count > 0; count = recording_read(recording, reports, READ_BATCH, error))
+		analysis_add(analysis, reports, (size_t)count);
+	if (count == 0 && !recording_runs(recording)) {
+		analysis_add(analysis,
+		             &(struct report){ .kind = REPORT_STOP, .time_us = info->last_event_us }, 1);
+		analysis_set_grain(analysis, info->grain_us);
+		analysis_result(analysis, &result);
+		intake_add_remarks(&result, info);
+		json_put(about, "kind", json_string(test_info(analysis_test(analysis))->key));
+		about_add_source(about, path, info);
+		intake->has_reports = true;
+		intake->runs = json_pack("[{sO s[] so}]", "about", about, "events", "result",
+		                         document_analysis(analysis, &result));
+	}
+	analysis_free(analysis);
+	json_decref(about);
+	return (int)count;
+}
+
+/* Gives a run from another program what every run has, and what the user says of it. */
+static void complete(json_t *run, const char *path, const struct intake_setup *setup,
+                     const struct recording_info *info)
+{
+	json_t *about = about_new("", NULL, NULL, NULL), *said = about_of(setup, info);
+
+	json_object_del(json_at(about, "conditions"), "version");
+	json_object_update(about, json_at(run, "about"));
+	json_object_update(json_at(about, "settings"), json_at(said, "settings"));
+	if (setup->name)
+		json_object_set(about, "name", json_at(said, "name"));
+	if (!json_at(run, "events"))
+		json_put(run, "events", json_array());
+	if (!json_at(run, "result")) {
+		about_add_file(about, path, info);
+		json_put(run, "result", document_events(json_text_at(about, "kind"), json_at(run, "events")));
+	}
+	for (size_t i = 0; i < info->warning_count; i++) {
+		struct remark remark = { REMARK_FILE_WARNING, { { "warning" } } };
+
+		TEXT_COPY(remark.values[0].text, info->warnings[i]);
+		json_array_append_new(json_at(run, "result.notes"), document_remark(&remark));
+	}
+	json_put(run, "about", about);
+	json_decref(said);
+}
+
+static bool is_of_device(const json_t *run, const char *device)
+{
+	return !device || strcasestr(json_text_at(run, "about.device.name"), device) ||
+	       strcasecmp(json_text_at(run, "about.device.id"), device) == 0;
+}
+
+static int take_runs(const json_t *runs, const char *path, const struct intake_setup *setup,
+                     const struct recording_info *info, struct intake *intake, struct error *error)
+{
+	json_t *run;
+	size_t i;
+
+	intake->runs = json_array();
+	json_array_foreach(runs, i, run) {
+		if (!is_of_device(run, setup->device))
+			continue;
+		complete(run, path, setup, info);
+		json_array_append(intake->runs, run);
+	}
+	if (json_array_size(intake->runs) > 0)
+		return 0;
+	if (json_array_size(runs) > 0)
+		return error_set(error, ENODATA, _("%s holds no run of a device that matches '%s'"), path,
+		                 setup->device);
+	return error_set(error, ENODATA, _("%s holds no run"), path);
+}
+
+static int read_database(const char *path, const struct intake_setup *setup, struct intake *intake,
+                         struct error *error)
+{
+	static const struct recording_info info = { .format = "mouselatencytester-db",
+		                                    .stamper = STAMPER_PROBE };
+	json_t *runs;
+	int status = foreign_read(path, &runs, &intake->profiles, error);
+
+	if (status < 0)
+		return status;
+	status = take_runs(runs, path, setup, &info, intake, error);
+	json_decref(runs);
+	return status;
+}
+
+static int read_text(const char *path, const struct intake_setup *setup, struct intake *intake,
+                     struct error *error)
+{
+	struct recording *recording;
+	int status = recording_open_device(path, setup->device, &recording, error);
+
+	if (status < 0)
+		return status;
+	status = analyse(recording, path, setup, intake, error);
+	if (status == 0 && recording_runs(recording))
+		status = take_runs(recording_runs(recording), path, setup, recording_info(recording), intake,
+		                   error);
+	recording_close(recording);
+	return status;
+}
+
+int intake_read(const char *path, const struct intake_setup *setup, struct intake *intake,
+                struct error *error)
+{
+	*intake = (struct intake){ 0 };
+
+	int status = intake_is_database(path) ? read_database(path, setup, intake, error)
+	                                      : read_text(path, setup, intake, error);
+
+	if (status < 0)
+		intake_release(intake);
+	return status;
+}
+
+void intake_release(struct intake *intake)
+{
+	json_decref(intake->runs);
+	json_decref(intake->profiles);
+	*intake = (struct intake){ 0 };
+}
+
+int intake_document(const char *path, const struct intake_setup *setup, json_t **document,
+                    struct error *error)
+{
+	struct intake intake;
+	int status = intake_read(path, setup, &intake, error);
+
+	if (status < 0)
+		return status;
+	if (json_array_size(intake.runs) == 1) {
+		*document =
+			document_join(0, json_at(intake.runs, "0.about"), json_at(intake.runs, "0.result"));
+	} else {
+		status = error_set(error, EINVAL, _("%s holds %zu runs"), path, json_array_size(intake.runs));
+		error_remedy(error, _("Import it, compare them, or choose a mouse's with --device."));
+	}
+	intake_release(&intake);
+	return status;
+}

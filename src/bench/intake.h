@@ -1,0 +1,39 @@
+/* Reads a file of any known format to the runs that it holds. Blocks. */
+#pragma once
+
+#include "formats/recording.h"
+#include "measure/result.h"
+#include "measure/test.h"
+#include "store/profile.h"
+
+/* What the user says about a file. Start from INTAKE_DEFAULTS. */
+struct intake_setup {
+	enum test test;
+	double distance_mm;
+	const char *device, *name;     /* may be NULL */
+	const struct profile *profile; /* may be NULL */
+};
+
+#define INTAKE_DEFAULTS ((struct intake_setup){ .test = TEST_BY_CONTENT })
+
+struct intake {
+	/* As from recording_runs(), but each with all of its about, its events and its result. */
+	json_t *runs;
+	json_t *profiles; /* from the name of each device that the file describes to its keys */
+	bool has_reports; /* which reading the file again gives */
+};
+
+/* Standard input for "-". On success there is one run at least. */
+int intake_read(const char *path, const struct intake_setup *setup, struct intake *intake,
+                struct error *error);
+void intake_release(struct intake *intake);
+
+/* A new document of the one run in the file. */
+int intake_document(const char *path, const struct intake_setup *setup, json_t **document,
+                    struct error *error);
+
+/* Whether it starts as a SQLite database does. */
+bool intake_is_database(const char *path);
+
+/* What a result has to say about the file that it is from. */
+void intake_add_remarks(struct result *result, const struct recording_info *info);

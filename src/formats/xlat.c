@@ -1,0 +1,11 @@
+#include "formats/format.h"
+
+static bool recognises(const struct line *line)
+{
+	(void)line;
+	return false;
+}
+
+const struct format format_xlat = {
+	.name = "xlat", .description = "xlat", .state_size = 1, .recognises = recognises
+};
