@@ -52,6 +52,16 @@ void files_adopt(const char *path)
 		(void)!lchown(path, parent.st_uid, parent.st_gid);
 }
 
+void files_expand_home(char *out, size_t size, const char *path)
+{
+	const char *home = getenv("HOME");
+
+	if (home && text_starts_with(path, "~/"))
+		text_format(out, size, "%s%s", home, path + 1);
+	else
+		text_copy(out, size, path);
+}
+
 int files_make_parents(const char *path)
 {
 	char partial[PATH_MAX];

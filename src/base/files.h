@@ -17,6 +17,9 @@ enum files_home {
 /* The path of mousebench/NAME under that home. Creates nothing. */
 void files_user_path(char out[PATH_MAX], enum files_home home, const char *name);
 
+/* A path as typed into a form, where no shell has turned ~/ into the home directory. */
+void files_expand_home(char *out, size_t size, const char *path);
+
 /* Creates the missing directories above `path`, private to the user. Returns 0 or -errno. */
 int files_make_parents(const char *path);
 

@@ -200,3 +200,25 @@ bool text_to_usb_id(const char *text, uint16_t *vendor, uint16_t *product)
 	*product = (uint16_t)strtoul(text + 5, NULL, 16);
 	return true;
 }
+
+const char *text_spell(char out[TEXT_CHARACTER_SIZE], uint32_t character)
+{
+	static const uint8_t leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
+	int following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+	char *end = out;
+
+	*end++ = (char)(leads[following] | character >> 6 * following);
+	while (following-- > 0)
+		*end++ = (char)(0x80 | (character >> 6 * following & 0x3f));
+	*end = '\0';
+	return out;
+}
+
+void text_drop_last(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length > 0 && (text[--length] & 0xc0) == 0x80)
+		;
+	text[length] = '\0';
+}

@@ -12,6 +12,14 @@
 /* Decodes one character and steps past it. A byte that is not UTF-8 gives TEXT_INVALID. */
 uint32_t text_next(const char **cursor);
 
+#define TEXT_CHARACTER_SIZE 5
+
+/* One character in UTF-8. Returns `out`. */
+const char *text_spell(char out[TEXT_CHARACTER_SIZE], uint32_t character);
+
+/* Cuts off the last character, if there is one. */
+void text_drop_last(char *text);
+
 /* Both always terminate, and cut between characters. */
 void text_copy(char *out, size_t size, const char *text);
 void text_format(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3);

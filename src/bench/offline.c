@@ -71,8 +71,8 @@ static int rebuild_test(struct archive *archive, int64_t id, const json_t *about
 	return status;
 }
 
-static int rebuild(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
-                   struct error *error)
+int offline_rebuild(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
+                    struct error *error)
 {
 	json_t *events;
 	enum test test;
@@ -100,7 +100,7 @@ static int load_whole(struct archive *archive, int64_t id, struct archive_run *r
 		status = error_set(error, EBUSY, _("run %lld is still being recorded"), (long long)id);
 		error_remedy(error, _("Ask again when it has ended."));
 	} else {
-		status = rebuild(archive, id, run->about, &run->result, error);
+		status = offline_rebuild(archive, id, run->about, &run->result, error);
 	}
 	if (status < 0)
 		json_decref(run->about);
@@ -129,7 +129,7 @@ static void recover_orphans(struct archive *archive)
 	}
 }
 
-static int open_tidy(const char *path, struct archive **archive, struct error *error)
+int offline_open(const char *path, struct archive **archive, struct error *error)
 {
 	if (access(path, W_OK) < 0 || archive_open(path, ARCHIVE_WRITE, archive, error) < 0)
 		return archive_open(path, ARCHIVE_READ, archive, error);
@@ -141,7 +141,7 @@ int offline_list_runs(const char *archive_path, const struct archive_query *quer
                       size_t *total, struct error *error)
 {
 	struct archive *archive;
-	int status = open_tidy(archive_path, &archive, error);
+	int status = offline_open(archive_path, &archive, error);
 
 	if (status < 0)
 		return status;
@@ -160,7 +160,7 @@ int offline_load_with_uid(const char *archive_path, int64_t id, json_t **documen
 {
 	struct archive *archive;
 	struct archive_run run;
-	int status = open_tidy(archive_path, &archive, error);
+	int status = offline_open(archive_path, &archive, error);
 
 	if (status < 0)
 		return status;
@@ -173,4 +173,25 @@ int offline_load_with_uid(const char *archive_path, int64_t id, json_t **documen
 	json_decref(run.about);
 	json_decref(run.result);
 	return 0;
+}
+
+int offline_describe_run(const char *archive_path, int64_t id, json_t **entry, struct error *error)
+{
+	json_t *runs = NULL;
+	int status = offline_list_runs(archive_path, &(struct archive_query){ .id = id }, &runs, NULL, error);
+
+	if (status < 0)
+		return status;
+	if (json_array_size(runs) == 0) {
+		status = error_set(error, ENOENT, _("there is no run %lld in %s"), (long long)id,
+		                   archive_path);
+		error_remedy(error, _("'mousebench runs' lists them."));
+	} else if (json_text_is(runs, "0.status", "recording")) {
+		status = error_set(error, EBUSY, _("run %lld is still being recorded"), (long long)id);
+		error_remedy(error, _("Ask again when it has ended."));
+	} else {
+		*entry = json_incref(json_array_get(runs, 0));
+	}
+	json_decref(runs);
+	return status;
 }

@@ -6,9 +6,16 @@
 #include "store/profile.h"
 
 /*
- * archive_list() by path. Where the archive can be written, this first takes in rescued runs and works out
- * the figures of runs whose program died.
+ * Opens an archive to read. Where it can be written, this first takes in rescued runs and works out the
+ * figures of runs whose program died.
  */
+int offline_open(const char *path, struct archive **archive, struct error *error);
+
+/* A stored run's figures, as a new object, from its raw data and `about`. */
+int offline_rebuild(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
+                    struct error *error);
+
+/* archive_list() by path. */
 int offline_list_runs(const char *archive_path, const struct archive_query *query, json_t **runs,
                       size_t *total, struct error *error);
 
@@ -16,6 +23,9 @@ int offline_list_runs(const char *archive_path, const struct archive_query *quer
 int offline_load_run(const char *archive_path, int64_t id, json_t **document, struct error *error);
 int offline_load_with_uid(const char *archive_path, int64_t id, json_t **document, char uid[ARCHIVE_UID_SIZE],
                           struct error *error);
+
+/* Its entry in a list, which can be had even if its raw data is damaged. Fails while it is being recorded. */
+int offline_describe_run(const char *archive_path, int64_t id, json_t **entry, struct error *error);
 
 /* A USB power audit as a new document. */
 int offline_audit(const struct audit_scope *scope, const char *name, const struct profile *profile,

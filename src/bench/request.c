@@ -48,6 +48,8 @@ int request_profile(const struct request *request, const struct config *config, 
 	const struct profile *stored = request_stored_profile(request, config, device);
 	int status = 0;
 
+	if (request->base && !request->profile)
+		stored = request->base;
 	*profile = stored ? *stored : (struct profile){ 0 };
 	if (request->profile)
 		status = request_find_profile(request, config, request->profile, &stored, error);
@@ -65,6 +67,8 @@ struct demo_setup request_demo(const struct request *request, const struct profi
 	double rate_hz = request->demo_rate_hz > 0 ? request->demo_rate_hz
 	                                           : profile_number(profile, PROFILE_EXPECTED_HZ);
 
+	if (rate_hz <= 0)
+		rate_hz = request->usual_demo_rate_hz;
 	return (struct demo_setup){ .seed = request->demo_seed,
 		                    .faults = request->demo_faults,
 		                    .rate_hz = rate_hz > 0 ? CLAMP(rate_hz, DEMO_RATE_MIN_HZ, DEMO_RATE_HZ)

@@ -28,13 +28,15 @@ struct request {
 	bool demo;
 	int demo_firmware;
 	uint64_t demo_seed;
-	double demo_rate_hz; /* 0 to follow expected_hz */
-	int64_t duration_us; /* 0 if not given */
+	double demo_rate_hz;       /* 0 to follow expected_hz */
+	double usual_demo_rate_hz; /* where there is none either; 0 for DEMO_RATE_HZ */
+	int64_t duration_us;       /* 0 if not given */
 	int64_t wait_us;
 	enum grab_policy grab;
 	bool save, hold_cstates;
 	const char *name;
 	const char *profile;                        /* NULL to choose by the mouse */
+	const struct profile *base;                 /* unless NULL, stands in for the stored profile */
 	const char *settings[REQUEST_SETTINGS_MAX]; /* KEY=VALUE, over the profile */
 	size_t setting_count;
 	char archive_path[PATH_MAX];

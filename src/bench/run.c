@@ -288,6 +288,8 @@ struct run *run_start(struct feed *feed, const struct run_setup *setup)
 	run->guide_timer = (struct loop_timer){ .fire = follow_guide, .context = run };
 	run->journal = journal_new(run->bench, setup->archive_path);
 	run->about = about_new(test_info(setup->test)->key, setup->name, &feed->device, setup->profile);
+	if (setup->duration_us)
+		json_put(run->about, "conditions.planned_s", json_real(us_to_s(setup->duration_us)));
 	if (setup->test != TEST_RATE)
 		json_put(run->about, "conditions.guided", json_boolean(setup->guided));
 	if (setup->test == TEST_CPI)

@@ -1,8 +1,12 @@
+#include "cli/runs.h"
+
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "bench/curate.h"
 #include "bench/offline.h"
 #include "cli/output.h"
+#include "report/document.h"
 #include "report/wording.h"
 
 enum column {
@@ -48,40 +52,64 @@ static void write_run(struct layout *layout, const json_t *run)
 	                                 wording_standing(run), title });
 }
 
-static void write_table(const json_t *runs, bool searched)
+void runs_write_table(FILE *stream, const json_t *runs)
 {
-	struct layout layout = output_layout(stdout);
+	struct layout layout = output_layout(stream);
 	const json_t *run;
 	size_t i;
 
-	if (json_array_size(runs) == 0) {
-		fprintf(stderr, "%s\n",
-		        searched ? _("No run matches.") : _("No runs yet. 'mousebench rate' takes one."));
-		return;
-	}
 	write_row(&layout,
 	          &(struct row){ _("ID"), _("Started"), _("Test"), _("Result"), _("Status"), _("Name") });
 	json_array_foreach(runs, i, run)
 		write_run(&layout, run);
 }
 
-int command_runs(struct call *call)
+static int take_filters(struct call *call, struct archive_query *query)
 {
+	const char *const *values = call->options->values;
+	int64_t limit = 0;
+
+	if (options_word(call->options, OPTION_KIND, document_kinds, 0, &call->error) < 0 ||
+	    (values[OPTION_SINCE] &&
+	     curate_parse_age(values[OPTION_SINCE], query->since_utc, &call->error) < 0))
+		return -EUSAGE;
+	if (values[OPTION_LIMIT] && (!text_to_int64(values[OPTION_LIMIT], &limit) || limit < 1))
+		return error_set(&call->error, EUSAGE, _("--limit takes a whole number from 1, not '%s'"),
+		                 values[OPTION_LIMIT]);
+	query->kind = values[OPTION_KIND];
+	query->limit = (size_t)limit;
+	return 0;
+}
+
+int runs_find(struct call *call, const struct archive_query *query, json_t **runs)
+{
+	struct archive_query whole = *query;
 	char words[WORDING_SIZE] = "";
-	json_t *runs;
+	int status = take_filters(call, &whole);
 
 	for (int i = 0; i < call->argument_count; i++)
 		text_append(words, sizeof words, "%s ", call->arguments[i]);
+	whole.text = words;
+	return status < 0 ? status
+	                  : offline_list_runs(call->request->archive_path, &whole, runs, NULL, &call->error);
+}
 
-	struct archive_query query = { .text = words[0] ? words : NULL };
-	int status = offline_list_runs(call->request->archive_path, &query, &runs, NULL, &call->error);
+int command_runs(struct call *call)
+{
+	bool filtered = call->argument_count > 0 || OPTION_GIVEN(call->options, KIND) ||
+	                OPTION_GIVEN(call->options, SINCE);
+	json_t *runs = NULL;
+	int status = runs_find(call, &(struct archive_query){ 0 }, &runs);
 
 	if (status < 0)
 		return status;
 	if (OPTION_GIVEN(call->options, JSON))
 		output_json("runs", json_incref(runs));
+	else if (json_array_size(runs) > 0)
+		runs_write_table(stdout, runs);
 	else
-		write_table(runs, query.text != NULL);
+		fprintf(stderr, "%s\n",
+		        filtered ? _("No run matches.") : _("No runs yet. 'mousebench rate' takes one."));
 	json_decref(runs);
 	return EXIT_RESULT;
 }

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "base/i18n.h"
+#include "base/text.h"
 #include "input/discover.h"
 
 int setup_device(struct call *call, struct device *device)
@@ -91,4 +93,13 @@ int setup_shelf(struct call *call, char *const *words, int count, struct shelf *
 	for (int i = 0; i < count && status == 0; i++)
 		status = shelf_add(shelf, words[i], call->request->archive_path, &setup, &call->error);
 	return status;
+}
+
+int setup_run_id(struct call *call, const char *word, int64_t *id)
+{
+	if (text_to_int64(word, id) && *id >= 1)
+		return 0;
+	error_describe(&call->error, _("'%s' is not the number of a run"), word);
+	error_remedy(&call->error, _("'mousebench runs' lists them."));
+	return -EUSAGE;
 }

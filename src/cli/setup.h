@@ -22,3 +22,6 @@ int setup_intake(struct call *call, struct profile *profile, struct intake_setup
 
 /* Adds the runs that the words name, each an ID or a FILE. Release the shelf whether or not this succeeds. */
 int setup_shelf(struct call *call, char *const *words, int count, struct shelf *shelf);
+
+/* An argument that has to be the number of a run. */
+int setup_run_id(struct call *call, const char *word, int64_t *id);

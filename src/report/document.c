@@ -10,6 +10,10 @@
 #include "report/figures.h"
 #include "report/wording.h"
 
+const char *const document_kinds[] = {
+	"rate", "buttons", "wheel", "motion", "cpi", "latency", "power", NULL
+};
+
 static const char *bus_name(uint16_t bus)
 {
 	static const struct {

@@ -12,6 +12,9 @@
 
 #define DOCUMENT_SCHEMA 1
 
+/* Every kind of run, and then NULL. */
+extern const char *const document_kinds[];
+
 /* All of these return a new reference. */
 
 json_t *document_device(const struct device *device);

@@ -8,6 +8,7 @@
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "store/archive_private.h"
 #include "store/dbfile.h"
 #include "store/live.h"
 #include "store/rescue.h"
@@ -15,6 +16,16 @@
 #include "store/search.h"
 
 #define DEFAULT_WAIT_US (2 * US_PER_S)
+
+/* A recording does not say when it was taken, so its age is counted from its import. */
+#define RUN_TIME \
+	"coalesce(json_extract(listing, '$.started_at'), json_extract(listing, '$.source.imported_at'))"
+#define MATCHING_RUNS                                                                                \
+	" FROM runs WHERE matches(search, ?1) AND (?2 = '' OR json_extract(listing, '$.kind') = ?2)" \
+	" AND (?3 = '' OR " RUN_TIME " >= ?3) AND (?4 = '' OR " RUN_TIME " < ?4) AND ?5 IN (0, id)"
+#define MATCHING_VALUES(query, words)                                                             \
+	DB_TEXT(words), DB_TEXT((query)->kind ? (query)->kind : ""), DB_TEXT((query)->since_utc), \
+		DB_TEXT((query)->before_utc), DB_INT((query)->id)
 
 struct archive {
 	struct db db;
@@ -40,7 +51,7 @@ static void add_functions(struct db *db)
 		                                 NULL, sql_matches, NULL, NULL));
 }
 
-static struct db *start_call(struct archive *archive)
+struct db *archive_start_call(struct archive *archive)
 {
 	struct db *db = &archive->db;
 
@@ -53,7 +64,7 @@ static struct db *start_call(struct archive *archive)
 	return db;
 }
 
-static int end_call(struct archive *archive, struct error *error)
+int archive_end_call(struct archive *archive, struct error *error)
 {
 	int status = db_end(&archive->db, error);
 
@@ -69,13 +80,13 @@ int archive_open(const char *path, enum archive_access access, struct archive **
 	TEXT_COPY(archive->db.path, path);
 	archive->wait_us = DEFAULT_WAIT_US;
 	archive->frozen = access == ARCHIVE_READ;
-	start_call(archive);
+	archive_start_call(archive);
 	if (access == ARCHIVE_WRITE) {
 		dbfile_open_to_write(&archive->db, &schema_current);
 		add_functions(&archive->db);
 	}
 
-	int status = end_call(archive, error);
+	int status = archive_end_call(archive, error);
 
 	if (status < 0) {
 		archive_close(archive);
@@ -116,7 +127,7 @@ void archive_set_wait(struct archive *archive, int64_t wait_us)
 	archive->wait_us = wait_us;
 }
 
-static void require_run(struct db *db, int64_t id)
+void archive_require_run(struct db *db, int64_t id)
 {
 	if (db_run(db, "SELECT 1 FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id))) || db->status < 0)
 		return;
@@ -163,10 +174,9 @@ static void read_entries(struct db *db, const struct archive_query *range, const
 {
 	int64_t limit = range->limit ? (int64_t)MIN((uint64_t)range->limit, INT64_MAX) : -1;
 	int64_t offset = (int64_t)MIN((uint64_t)range->offset, INT64_MAX);
-	sqlite3_stmt *query = db_query(db,
-	                               "SELECT id, listing, summary FROM runs WHERE matches(search, ?1) "
-	                               "ORDER BY id DESC LIMIT ?2 OFFSET ?3",
-	                               DB_VALUES(DB_TEXT(words), DB_INT(limit), DB_INT(offset)));
+	sqlite3_stmt *query = db_query(
+		db, "SELECT id, listing, summary" MATCHING_RUNS " ORDER BY id DESC LIMIT ?6 OFFSET ?7",
+		DB_VALUES(MATCHING_VALUES(range, words), DB_INT(limit), DB_INT(offset)));
 
 	while (db_row(db, query)) {
 		int64_t id = sqlite3_column_int64(query, 0);
@@ -184,7 +194,7 @@ static void read_entries(struct db *db, const struct archive_query *range, const
 /* Hands `array` to the caller if all went well, and releases it if not. */
 static int end_with_array(struct archive *archive, json_t *array, json_t **out, struct error *error)
 {
-	int status = end_call(archive, error);
+	int status = archive_end_call(archive, error);
 
 	if (status == 0)
 		*out = array;
@@ -197,16 +207,17 @@ int archive_list(struct archive *archive, const struct archive_query *query, jso
                  struct error *error)
 {
 	static const struct archive_query everything = { 0 };
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 	json_t *entries = json_array(), *unfinished = json_array();
 	char *words = search_fold(query && query->text ? query->text : "");
 	int64_t matches = 0;
 
 	db_script(db, "BEGIN");
-	read_entries(db, query ? query : &everything, words, entries, unfinished);
+	query = query ? query : &everything;
+	read_entries(db, query, words, entries, unfinished);
 	if (total)
-		matches = db_run(db, "SELECT count(*) FROM runs WHERE matches(search, ?1)",
-		                 DB_VALUES(DB_TEXT(words)));
+		matches =
+			db_run(db, "SELECT count(*)" MATCHING_RUNS, DB_VALUES(MATCHING_VALUES(query, words)));
 	db_script(db, "COMMIT");
 	for (size_t i = 0; i < json_array_size(unfinished); i++)
 		add_status(db, json_array_get(unfinished, i));
@@ -236,10 +247,10 @@ static void read_details(struct db *db, int64_t id, struct archive_run *run)
 
 int archive_load(struct archive *archive, int64_t id, struct archive_run *run, struct error *error)
 {
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 	struct archive_run found = { 0 };
 
-	require_run(db, id);
+	archive_require_run(db, id);
 
 	bool claimed = is_claimed(db, id);
 
@@ -251,7 +262,7 @@ int archive_load(struct archive *archive, int64_t id, struct archive_run *run, s
 		json_decref(found.about);
 		json_decref(found.result);
 	}
-	return end_call(archive, error);
+	return archive_end_call(archive, error);
 }
 
 struct tally {
@@ -304,10 +315,10 @@ static int64_t pass_chunks(struct db *db, int64_t id, int64_t total, const struc
 int archive_read_chunks(struct archive *archive, int64_t id, const struct archive_reader *reader,
                         struct error *error)
 {
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 
 	db_script(db, "BEGIN");
-	require_run(db, id);
+	archive_require_run(db, id);
 
 	int64_t expected = db_run(db, "SELECT chunk_count FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
 	int64_t passed = pass_chunks(db, id, expected, reader);
@@ -319,7 +330,7 @@ int archive_read_chunks(struct archive *archive, int64_t id, const struct archiv
 		             _("If part of the run is in a rescue file, put that beside the archive "
 		               "to have it merged. Otherwise restore a backup."));
 	}
-	return end_call(archive, error);
+	return archive_end_call(archive, error);
 }
 
 int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink, void *context,
@@ -331,10 +342,10 @@ int archive_read_reports(struct archive *archive, int64_t id, report_sink *sink,
 
 int archive_read_events(struct archive *archive, int64_t id, json_t **events, struct error *error)
 {
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 	json_t *found = json_array();
 
-	require_run(db, id);
+	archive_require_run(db, id);
 
 	sqlite3_stmt *query = db_query(db, "SELECT event FROM events WHERE run = ?1 ORDER BY sequence",
 	                               DB_VALUES(DB_INT(id)));
@@ -350,9 +361,19 @@ static bool is_unfinished(struct db *db, int64_t id)
 	return db_run(db, "SELECT summary IS NULL FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
 }
 
+void archive_require_ended(struct db *db, int64_t id)
+{
+	archive_require_run(db, id);
+	if (!is_unfinished(db, id) || !is_claimed(db, id))
+		return;
+	db->status = error_set(&db->error, EBUSY, _("run %lld in %s is still being recorded"), (long long)id,
+	                       db->path);
+	error_remedy(&db->error, _("Wait for it to end."));
+}
+
 int archive_next_orphan(struct archive *archive, int64_t after, int64_t *id, struct error *error)
 {
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 
 	do
 		after = db_run(db, "SELECT min(id) FROM runs WHERE summary IS NULL AND id > ?1",
@@ -360,23 +381,19 @@ int archive_next_orphan(struct archive *archive, int64_t after, int64_t *id, str
 	while (after != 0 && (is_claimed(db, after) || !is_unfinished(db, after)));
 	if (db->status == 0)
 		*id = after;
-	return end_call(archive, error);
+	return archive_end_call(archive, error);
 }
 
 int archive_set_result(struct archive *archive, int64_t id, const json_t *result, const json_t *summary,
                        struct error *error)
 {
-	struct db *db = start_call(archive);
+	struct db *db = archive_start_call(archive);
 
 	db_script(db, "BEGIN IMMEDIATE");
-	require_run(db, id);
+	archive_require_run(db, id);
 	if (!is_unfinished(db, id))
-		return end_call(archive, error);
-	if (is_claimed(db, id)) {
-		db->status = error_set(&db->error, EBUSY, _("run %lld in %s is still being recorded"),
-		                       (long long)id, db->path);
-		error_remedy(&db->error, _("Wait for it to end."));
-	}
+		return archive_end_call(archive, error);
+	archive_require_ended(db, id);
 	rows_put_result(db, id, result, summary);
-	return end_call(archive, error);
+	return archive_end_call(archive, error);
 }

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "store/chunk.h"
@@ -21,6 +22,9 @@ enum archive_access {
 
 struct archive_query {
 	const char *text; /* NULL, or words that must all occur in the kind, name, device or settings */
+	const char *kind; /* NULL for any */
+	int64_t id;       /* 0 for any */
+	char since_utc[CLOCK_TEXT_SIZE], before_utc[CLOCK_TEXT_SIZE]; /* from clock_format_utc(), or empty */
 	size_t offset;
 	size_t limit; /* 0 for all */
 };

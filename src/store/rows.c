@@ -22,23 +22,35 @@ static char *listing_of(const json_t *about)
 	return text;
 }
 
-int64_t rows_put_run(struct db *db, const char *uid, const json_t *about)
+void rows_put_about(struct db *db, int64_t id, const json_t *about)
 {
-	int64_t id = db_run(db, "SELECT id FROM runs WHERE uid = ?1", DB_VALUES(DB_TEXT(uid)));
-
-	if (id != 0 || db->status < 0)
-		return id;
-
 	char *search = search_text(about), *listing = listing_of(about);
 	char *whole = json_dumps(about, JSON_COMPACT);
 
-	db_run(db, "INSERT INTO runs (uid, search, listing) VALUES (?1, ?2, ?3)",
-	       DB_VALUES(DB_TEXT(uid), DB_TEXT(search), DB_TEXT(listing)));
-	id = sqlite3_last_insert_rowid(db->sqlite);
-	db_run(db, "INSERT INTO details (run, about) VALUES (?1, ?2)", DB_VALUES(DB_INT(id), DB_TEXT(whole)));
+	db_run(db, "UPDATE runs SET search = ?2, listing = ?3 WHERE id = ?1",
+	       DB_VALUES(DB_INT(id), DB_TEXT(search), DB_TEXT(listing)));
+	db_run(db,
+	       "INSERT INTO details (run, about) VALUES (?1, ?2) ON CONFLICT (run) DO UPDATE SET about = ?2",
+	       DB_VALUES(DB_INT(id), DB_TEXT(whole)));
 	free(search);
 	free(listing);
 	free(whole);
+}
+
+int64_t rows_find_run(struct db *db, const char *uid)
+{
+	return db_run(db, "SELECT id FROM runs WHERE uid = ?1", DB_VALUES(DB_TEXT(uid)));
+}
+
+int64_t rows_put_run(struct db *db, const char *uid, const json_t *about)
+{
+	int64_t id = rows_find_run(db, uid);
+
+	if (id != 0 || db->status < 0)
+		return id;
+	db_run(db, "INSERT INTO runs (uid, search, listing) VALUES (?1, '', '')", DB_VALUES(DB_TEXT(uid)));
+	id = sqlite3_last_insert_rowid(db->sqlite);
+	rows_put_about(db, id, about);
 	return id;
 }
 

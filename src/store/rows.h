@@ -5,8 +5,14 @@
 
 #define UID_DIGITS 32 /* lower-case hex */
 
+/* 0 if there is no run with this uid. */
+int64_t rows_find_run(struct db *db, const char *uid);
+
 /* The id of the run with this uid, which is created if it is new. */
 int64_t rows_put_run(struct db *db, const char *uid, const json_t *about);
+
+/* Replaces what was known at the start. */
+void rows_put_about(struct db *db, int64_t id, const json_t *about);
 
 void rows_put_chunk(struct db *db, int64_t id, int64_t sequence, int64_t reports, uint32_t checksum,
                     const uint8_t *bytes, size_t size);

@@ -9,18 +9,6 @@
 #include "base/text.h"
 
 #define SPACES " \t\r\n"
-#define UTF8_BYTES_MAX 4
-
-static char *put_character(char *out, uint32_t character)
-{
-	static const uint8_t leads[UTF8_BYTES_MAX] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	int following = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-
-	*out++ = (char)(leads[following] | character >> 6 * following);
-	while (following-- > 0)
-		*out++ = (char)(0x80 | (character >> 6 * following & 0x3f));
-	return out;
-}
 
 static uint32_t fold_character(uint32_t character, locale_t unicode)
 {
@@ -34,10 +22,10 @@ static uint32_t fold_character(uint32_t character, locale_t unicode)
 char *search_fold(const char *text)
 {
 	locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-	char *folded = mem_alloc(strlen(text) + 1, UTF8_BYTES_MAX);
+	char *folded = mem_alloc(strlen(text) + 1, TEXT_CHARACTER_SIZE);
 
 	for (char *end = folded; *text;)
-		end = put_character(end, fold_character(text_next(&text), unicode));
+		end += strlen(text_spell(end, fold_character(text_next(&text), unicode)));
 	if (unicode)
 		freelocale(unicode);
 	return folded;

@@ -1,0 +1,187 @@
+#include "bench/curate.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "bench/offline.h"
+#include "report/document.h"
+#include "store/upkeep.h"
+
+int curate_assign(struct run_edit *edit, const char *assignment, struct error *error)
+{
+	static const char name_key[] = "name=";
+	char key_name[PROFILE_NAME_SIZE];
+	enum profile_key key;
+
+	if (strncasecmp(assignment, name_key, strlen(name_key)) == 0) {
+		if (strlen(assignment + strlen(name_key)) >= sizeof edit->name)
+			return error_set(error, EINVAL, _("the name is longer than %zu bytes"),
+			                 sizeof edit->name - 1);
+		TEXT_COPY(edit->name, assignment + strlen(name_key));
+		edit->renames = true;
+		return 0;
+	}
+
+	int status = profile_assign(&edit->settings, assignment, error);
+
+	TEXT_FORMAT(key_name, "%.*s", (int)strcspn(assignment, "="), assignment);
+	if (status == 0)
+		status = profile_key_find(text_trim(key_name), &key, error);
+	if (status == 0)
+		edit->changes[key] = true;
+	return status;
+}
+
+/* Returns whether the figures may have changed with it. */
+static bool apply(json_t *about, const struct run_edit *edit)
+{
+	json_t *values = profile_to_json(&edit->settings);
+	bool matters = false;
+
+	if (edit->renames)
+		json_put(about, "name", json_text_or_null(edit->name));
+	if (!json_is_object(json_at(about, "settings")))
+		json_put(about, "settings", json_object());
+	for (enum profile_key key = 0; key < PROFILE_KEY_COUNT; key++) {
+		const char *name = profile_key_name(key);
+		json_t *settings = json_at(about, "settings"), *old = json_at(settings, name),
+		       *new = json_at(values, name);
+
+		if (!edit->changes[key] || old == new || json_equal(old, new))
+			continue;
+		matters |= key == PROFILE_DPI || key == PROFILE_EXPECTED_HZ || key >= PROFILE_THRESHOLDS;
+		if (new)
+			json_object_set(settings, name, new);
+		else
+			json_object_del(settings, name);
+	}
+	json_decref(values);
+	return matters;
+}
+
+/* What was noted of the file or the machine is not in the raw reports. */
+static void carry_notes(json_t *to, const json_t *from)
+{
+	static const enum remark_code kept[] = { REMARK_FILE_WARNING, REMARK_PROGRAM_CLOCK,
+		                                 REMARK_OTHER_READERS };
+	json_t *note;
+	size_t i;
+
+	json_array_foreach(json_at(from, "notes"), i, note) {
+		for (size_t k = 0; k < ARRAY_LEN(kept); k++) {
+			if (json_text_is(note, "code", remark_info(kept[k])->code))
+				json_array_append(json_at(to, "notes"), note);
+		}
+	}
+}
+
+static int edit_run(struct archive *archive, int64_t id, const struct archive_run *run,
+                    const struct run_edit *edit, struct error *error)
+{
+	json_t *figures = NULL, *summary = NULL;
+	enum test test;
+	int status = 0;
+
+	if (apply(run->about, edit) && run->result && test_by_key(json_text_at(run->about, "kind"), &test))
+		status = offline_rebuild(archive, id, run->about, &figures, error);
+	if (figures) {
+		carry_notes(figures, run->result);
+		summary = document_summary(figures);
+	}
+	if (status == 0)
+		status = upkeep_replace(archive, id, run->about, figures, summary, error);
+	json_decref(figures);
+	json_decref(summary);
+	return status;
+}
+
+/* Naming a run that is not there must not make an archive. */
+static int open_existing(const char *path, struct archive **archive, struct error *error)
+{
+	if (access(path, F_OK) == 0 || errno != ENOENT)
+		return archive_open(path, ARCHIVE_WRITE, archive, error);
+	error_describe(error, _("there is no archive %s"), path);
+	error_remedy(error, _("It is made when the first run is saved. --db names another."));
+	return -ENOENT;
+}
+
+int curate_edit(const char *archive_path, int64_t id, const struct run_edit *edit, struct error *error)
+{
+	struct archive *archive = NULL;
+	struct archive_run run = { 0 };
+	int status = open_existing(archive_path, &archive, error);
+
+	if (status == 0)
+		status = archive_load(archive, id, &run, error);
+	if (status == 0)
+		status = edit_run(archive, id, &run, edit, error);
+	json_decref(run.about);
+	json_decref(run.result);
+	archive_close(archive);
+	return status;
+}
+
+int curate_delete(const char *archive_path, const int64_t *ids, size_t count, struct error *error)
+{
+	struct archive *archive = NULL;
+	int status = open_existing(archive_path, &archive, error);
+
+	if (status == 0)
+		status = upkeep_delete(archive, ids, count, error);
+	if (status == 0)
+		upkeep_shrink(archive);
+	archive_close(archive);
+	return status;
+}
+
+int curate_backup(const char *archive_path, const char *path, bool replace, struct error *error)
+{
+	struct archive *archive = NULL;
+
+	if (!replace && access(path, F_OK) == 0) {
+		error_describe(error, _("%s exists"), path);
+		error_remedy(error,
+		             _("Name another file, or have the backup command replace it with --yes."));
+		return -EEXIST;
+	}
+
+	int status = offline_open(archive_path, &archive, error);
+
+	if (status == 0)
+		status = upkeep_backup(archive, path, error);
+	archive_close(archive);
+	return status;
+}
+
+int curate_parse_age(const char *age, char utc[CLOCK_TEXT_SIZE], struct error *error)
+{
+	int64_t age_us;
+
+	/* Elsewhere a bare number is seconds, which nobody means here. */
+	if (!clock_parse_duration(age, &age_us) || !age[strspn(age, "0123456789.")]) {
+		error_describe(error, _("'%s' is not an age"), age);
+		error_remedy(error, _("Write it with its unit, like 90d or 12h."));
+		return -EINVAL;
+	}
+	clock_format_utc(utc, MAX(clock_wall_us() - age_us, 0));
+	return 0;
+}
+
+int64_t *curate_ended_ids(json_t *runs)
+{
+	int64_t *ids = mem_alloc(json_array_size(runs) + 1, sizeof *ids);
+
+	for (size_t i = 0; i < json_array_size(runs);) {
+		if (json_text_is(json_array_get(runs, i), "status", "recording")) {
+			json_array_remove(runs, i);
+		} else {
+			ids[i] = json_integer_value(json_at(json_array_get(runs, i), "id"));
+			i++;
+		}
+	}
+	return ids;
+}

@@ -1,0 +1,31 @@
+/* Editing, deleting and backing up archived runs, for the commands and the screen alike. Blocks. */
+#pragma once
+
+#include "store/archive.h"
+#include "store/profile.h"
+
+/* Start from all zeros, which changes nothing. */
+struct run_edit {
+	bool renames;
+	char name[PROFILE_VALUE_SIZE];
+	bool changes[PROFILE_KEY_COUNT];
+	struct profile settings; /* an empty value removes its key */
+};
+
+/* Takes "KEY=VALUE", where the key is "name" or one of a profile. */
+int curate_assign(struct run_edit *edit, const char *assignment, struct error *error);
+
+/* Where figures depend on what changes, such as the DPI or a threshold, they are worked out again. */
+int curate_edit(const char *archive_path, int64_t id, const struct run_edit *edit, struct error *error);
+
+/* All of them or none. */
+int curate_delete(const char *archive_path, const int64_t *ids, size_t count, struct error *error);
+
+/* Fails if the file exists, unless `replace`. */
+int curate_backup(const char *archive_path, const char *path, bool replace, struct error *error);
+
+/* The time so long ago, for a query; `age` is written like 90d or 12h. */
+int curate_parse_age(const char *age, char utc[CLOCK_TEXT_SIZE], struct error *error);
+
+/* Takes the runs that are being recorded out of a list, and returns a new array of the others' ids. */
+int64_t *curate_ended_ids(json_t *runs);

@@ -1,0 +1,115 @@
+/* The commands that remove runs. Each says what would go, and needs a yes. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/i18n.h"
+#include "bench/curate.h"
+#include "bench/offline.h"
+#include "cli/output.h"
+#include "cli/runs.h"
+#include "cli/setup.h"
+#include "report/document.h"
+
+static bool can_ask(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDERR_FILENO);
+}
+
+static bool is_agreed(const struct call *call, size_t count)
+{
+	if (OPTION_GIVEN(call->options, YES) || !can_ask())
+		return OPTION_GIVEN(call->options, YES);
+	fprintf(stderr, _("Delete these runs (%zu) and their raw data for good? [y/N] "), count);
+	return output_user_agrees();
+}
+
+/* Returns 1 if they were removed, 0 if not, or a negative errno. */
+static int remove_runs(struct call *call, json_t *runs)
+{
+	bool as_json = OPTION_GIVEN(call->options, JSON);
+	int64_t *ids = curate_ended_ids(runs);
+	size_t count = json_array_size(runs);
+
+	if (count > 0 && (!as_json || (can_ask() && !OPTION_GIVEN(call->options, YES))))
+		runs_write_table(as_json ? stderr : stdout, runs);
+	fflush(stdout);
+
+	bool agreed = count > 0 && is_agreed(call, count);
+	int status = agreed ? curate_delete(call->request->archive_path, ids, count, &call->error) : 0;
+
+	free(ids);
+	if (status < 0)
+		return status;
+	if (as_json) {
+		json_t *receipt =
+			json_pack("{si sb sO}", "schema", DOCUMENT_SCHEMA, "deleted", agreed, "runs", runs);
+
+		json_print(stdout, receipt);
+		json_decref(receipt);
+	}
+	if (agreed)
+		fprintf(stderr, _("Runs deleted: %zu.\n"), count);
+	return agreed;
+}
+
+static int find_named(struct call *call, json_t *runs)
+{
+	int status = 0;
+
+	for (int i = 0; i < call->argument_count && status == 0; i++) {
+		json_t *document = NULL;
+		bool is_new = true;
+		int64_t id;
+
+		status = setup_run_id(call, call->arguments[i], &id);
+		for (size_t k = 0; k < json_array_size(runs); k++)
+			is_new &= json_integer_value(json_at(json_array_get(runs, k), "id")) != id;
+		if (status == 0 && is_new)
+			status = offline_describe_run(call->request->archive_path, id, &document,
+			                              &call->error);
+		if (document)
+			json_array_append_new(runs, document);
+	}
+	return status;
+}
+
+int command_delete(struct call *call)
+{
+	json_t *runs = json_array();
+	int status = find_named(call, runs);
+
+	if (status == 0)
+		status = remove_runs(call, runs);
+	json_decref(runs);
+	if (status != 0)
+		return MIN(status, 0);
+	error_describe(&call->error, _("nothing was deleted"));
+	if (!can_ask())
+		error_remedy(&call->error, _("With no terminal to ask at, add --yes."));
+	return -ECANCELED;
+}
+
+int command_prune(struct call *call)
+{
+	const char *age = call->options->values[OPTION_OLDER_THAN];
+	struct archive_query query = { 0 };
+	json_t *runs = NULL;
+
+	if (!age)
+		return error_set(&call->error, EUSAGE,
+		                 _("prune needs --older-than, such as --older-than 90d"));
+	if (curate_parse_age(age, query.before_utc, &call->error) < 0)
+		return -EUSAGE;
+
+	int status = runs_find(call, &query, &runs);
+
+	if (status == 0)
+		status = remove_runs(call, runs);
+	if (status == 0 && json_array_size(runs) == 0)
+		fprintf(stderr, "%s\n", _("No run is that old."));
+	else if (status == 0)
+		fprintf(stderr, _("Nothing was deleted. With --yes, these runs (%zu) would be.\n"),
+		        json_array_size(runs));
+	json_decref(runs);
+	return MIN(status, 0);
+}

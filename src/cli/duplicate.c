@@ -1,0 +1,52 @@
+#include "bench/offline.h"
+#include "bench/template.h"
+#include "cli/setup.h"
+
+/* What the command line gives wins. */
+static void fill_in(struct request *request, const struct options *options, const struct template *template)
+{
+	request->base = &template->profile;
+	request->demo |= template->demo && !request->device && !request->port;
+	if (!request->demo && !request->device && template->device[0])
+		request->device = template->device;
+	if (!request->name)
+		request->name = template->name;
+	if (!request->duration_us)
+		request->duration_us = template->duration_us;
+	if (!OPTION_GIVEN(options, DISTANCE))
+		request->distance_mm = template->distance_mm;
+	if (!OPTION_GIVEN(options, SAMPLES) && template->samples)
+		request->samples = template->samples;
+	if (!OPTION_GIVEN(options, MODE))
+		request->light = template->light;
+	request->usual_demo_rate_hz = template->demo_rate_hz;
+}
+
+int command_duplicate(struct call *call)
+{
+	static int (*const commands[TEST_COUNT])(struct call *) = {
+		[TEST_RATE] = command_rate,   [TEST_BUTTONS] = command_buttons,
+		[TEST_WHEEL] = command_wheel, [TEST_MOTION] = command_motion,
+		[TEST_CPI] = command_cpi,
+	};
+	struct request request = *call->request;
+	struct template template;
+	json_t *document = NULL;
+	int64_t id;
+	int status = setup_run_id(call, call->arguments[0], &id);
+
+	if (status == 0)
+		status = offline_load_run(request.archive_path, id, &document, &call->error);
+	if (status == 0)
+		status = template_from_run(&template, document, &call->error);
+	json_decref(document);
+	if (status < 0)
+		return status;
+	fill_in(&request, call->options, &template);
+
+	struct call again = { call->options, &request };
+
+	status = template.is_latency ? command_latency(&again) : commands[template.test](&again);
+	call->error = again.error;
+	return status;
+}
