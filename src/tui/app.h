@@ -7,6 +7,7 @@
 #include "tui/diagnosis.h"
 #include "tui/form.h"
 #include "tui/history.h"
+#include "tui/history_view.h"
 #include "tui/keyboard.h"
 #include "tui/page.h"
 #include "tui/painter.h"

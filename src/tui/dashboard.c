@@ -7,7 +7,7 @@
 #include "tui/help.h"
 
 #define WIDTH_FOR_FOUR 72
-#define WIDTH_FOR_WHOLE_BAR 110
+#define WIDTH_FOR_WHOLE_BAR 124
 #define HEIGHT_FOR_FOUR 16
 #define RANGE_STEP_MIN (-1)
 #define RANGE_STEP_MAX 8
@@ -178,6 +178,12 @@ static void act(struct app *app, enum action action)
 	case ACTION_POWER:
 		power_view_open(app);
 		break;
+	case ACTION_HISTORY:
+		history_view_open(app);
+		break;
+	case ACTION_SEARCH:
+		history_view_search(app);
+		break;
 	case ACTION_DIAGNOSIS:
 		diagnosis_open(app, app->tester.test);
 		break;
@@ -209,7 +215,15 @@ static enum role advise(struct app *app, char *out, size_t size)
 
 static const char *label(const struct app *app, enum action action)
 {
-	/* The bar has room for the keys of one test. */
+	bool in_history = app->dashboard.focus == PANE_HISTORY;
+
+	/* The bar has room for the keys of one pane. */
+	if (action == ACTION_HISTORY)
+		return in_history || app->width >= WIDTH_FOR_WHOLE_BAR ? NULL : "";
+	if (in_history &&
+	    (action == ACTION_DIAGNOSIS || action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG) &&
+	    app->width < WIDTH_FOR_WHOLE_BAR)
+		return "";
 	if (action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG)
 		return app->dashboard.tests_latency ? NULL : "";
 	if ((action == ACTION_PROFILE || action == ACTION_PLOTS || action == ACTION_POWER) &&

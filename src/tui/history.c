@@ -1,6 +1,7 @@
 #include "tui/history.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/i18n.h"
 #include "base/memory.h"
@@ -13,6 +14,9 @@ struct fetch {
 	struct job job;
 	struct app *app;
 	const char *archive_path;
+	const struct view *view;
+	void (*use)(struct app *app, json_t *document);
+	struct history_filter filter;
 	struct archive_query query;
 	int64_t id;
 	json_t *answer;
@@ -67,6 +71,8 @@ static void load(struct app *app)
 
 	struct fetch *fetch = fetch_new(app);
 
+	fetch->filter = history->filter;
+	fetch->query = history_query(&fetch->filter);
 	fetch->query.offset = (size_t)MAX(history->selected - 2 * MARGIN_ROWS, 0);
 	fetch->query.limit = (size_t)4 * MARGIN_ROWS;
 	history->loading = true;
@@ -77,6 +83,50 @@ void history_reload(struct app *app)
 {
 	app->history.selected = 0;
 	load(app);
+}
+
+void history_refresh(struct app *app)
+{
+	load(app);
+}
+
+struct archive_query history_query(const struct history_filter *filter)
+{
+	struct archive_query query = { .text = filter->text, .kind = filter->kind };
+
+	memcpy(query.before_utc, filter->before_utc, sizeof query.before_utc);
+	return query;
+}
+
+/* Of the first marked id that is not below it. */
+static size_t mark_place(const struct id_list *marked, int64_t id)
+{
+	size_t place = 0;
+
+	while (place < marked->count && marked->ids[place] < id)
+		place++;
+	return place;
+}
+
+bool history_is_marked(const struct history *history, int64_t id)
+{
+	size_t place = mark_place(&history->marked, id);
+
+	return place < history->marked.count && history->marked.ids[place] == id;
+}
+
+void history_toggle_mark(struct history *history, int64_t id)
+{
+	struct id_list *marked = &history->marked;
+	size_t place = mark_place(marked, id);
+
+	marked->ids = mem_grow(marked->ids, &marked->capacity, marked->count + 1, sizeof id);
+	if (history_is_marked(history, id)) {
+		memmove(&marked->ids[place], &marked->ids[place + 1], (--marked->count - place) * sizeof id);
+	} else {
+		memmove(&marked->ids[place + 1], &marked->ids[place], (marked->count++ - place) * sizeof id);
+		marked->ids[place] = id;
+	}
 }
 
 const json_t *history_run(const struct history *history, int index)
@@ -113,15 +163,15 @@ static void run_loaded(struct job *job)
 	struct fetch *fetch = CONTAINER_OF(job, struct fetch, job);
 
 	/* The user may have opened a form meanwhile. */
-	if (fetch->app->view == &dashboard_view && fetch->answer)
-		page_show_outcome(fetch->app, &(struct outcome){ .document = fetch->answer });
-	else if (fetch->app->view == &dashboard_view)
+	if (fetch->app->view == fetch->view && fetch->answer)
+		fetch->use(fetch->app, fetch->answer);
+	else if (fetch->app->view == fetch->view)
 		page_show_error(fetch->app, _("The run cannot be opened"), &fetch->error);
 	json_decref(fetch->answer);
 	free(fetch);
 }
 
-void history_open_selected(struct app *app)
+void history_load_selected(struct app *app, void (*use)(struct app *app, json_t *document))
 {
 	const json_t *run = history_run(&app->history, app->history.selected);
 
@@ -130,11 +180,25 @@ void history_open_selected(struct app *app)
 
 	struct fetch *fetch = fetch_new(app);
 
+	fetch->view = app->view;
+	fetch->use = use;
 	fetch->id = json_integer_value(json_at(run, "id"));
 	worker_post(app->bench.disk, &fetch->job, load_run, run_loaded);
 }
 
+static void show_document(struct app *app, json_t *document)
+{
+	page_show_outcome(app, &(struct outcome){ .document = document });
+}
+
+void history_open_selected(struct app *app)
+{
+	history_load_selected(app, show_document);
+}
+
 void history_release(struct app *app)
 {
+	free(app->history.marked.ids);
+	free(app->history.doomed.ids);
 	json_decref(app->history.runs);
 }

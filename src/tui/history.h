@@ -5,9 +5,24 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "store/archive.h"
 #include "tui/bindings.h"
 
 struct app;
+
+#define HISTORY_SEARCH_SIZE 128
+
+/* Start from all zeros. */
+struct id_list {
+	int64_t *ids;
+	size_t count, capacity;
+};
+
+struct history_filter {
+	char text[HISTORY_SEARCH_SIZE];
+	const char *kind;                 /* NULL for any */
+	char before_utc[CLOCK_TEXT_SIZE]; /* while a prune shows what it would remove */
+};
 
 struct history {
 	json_t *runs; /* NULL until the first answer */
@@ -15,11 +30,26 @@ struct history {
 	int total;
 	int selected, top, visible_rows;
 	bool loading, stale;
-	struct error error; /* the cause is empty unless the archive cannot be read */
+	struct history_filter filter;
+	struct id_list marked; /* oldest first */
+	struct id_list doomed; /* the runs that y would delete */
+	struct error error;    /* the cause is empty unless the archive cannot be read */
 };
 
 /* Loads again, and selects the newest run. */
 void history_reload(struct app *app);
+
+/* The same, but the selection stays where it is. */
+void history_refresh(struct app *app);
+
+/* It points into `filter`. */
+struct archive_query history_query(const struct history_filter *filter);
+
+bool history_is_marked(const struct history *history, int64_t id);
+void history_toggle_mark(struct history *history, int64_t id);
+
+/* Loads the selected run's document, and passes it to `use` unless the user has left the view meanwhile. */
+void history_load_selected(struct app *app, void (*use)(struct app *app, json_t *document));
 
 void history_move(struct app *app, enum action action);
 void history_open_selected(struct app *app);

@@ -71,12 +71,15 @@ static void draw_runs(struct history *history, struct area area, bool focused)
 {
 	long long largest_id = json_integer_value(json_at(history_run(history, history->top), "id"));
 	int id_width = snprintf(NULL, 0, "%lld", largest_id);
+	int margin = history->marked.count > 0 ? 2 : 0;
 
 	for (int y = 0; y < area.height; y++) {
 		const json_t *run = history_run(history, history->top + y);
 
+		if (history_is_marked(history, json_integer_value(json_at(run, "id"))))
+			area_put(area, 0, y, ROLE_TITLE, '*');
 		if (run)
-			draw_run(area_part(area, 0, y, area.width, 1), run, id_width,
+			draw_run(area_part(area, margin, y, area.width, 1), run, id_width,
 			         focused && history->top + y == history->selected);
 	}
 }
@@ -96,6 +99,8 @@ void pane_history_draw(struct app *app, struct area area, bool focused)
 	if (history->error.cause[0])
 		area_paragraph(inside, area_paragraph(inside, 0, ROLE_WARNING, history->error.cause),
 		               ROLE_TEXT, history->error.remedy);
+	else if (history->runs && history->total == 0 && (history->filter.text[0] || history->filter.kind))
+		area_centered(inside, ROLE_LABEL, _("No run matches."));
 	else if (history->runs && history->total == 0)
 		area_centered(inside, ROLE_LABEL,
 		              _("No runs yet. Space starts one, and it is saved when it ends."));

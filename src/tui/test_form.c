@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "bench/template.h"
 #include "tui/app.h"
 #include "tui/forms.h"
 
@@ -101,10 +102,15 @@ static void take_fault(struct app *app)
 	station_use_demo(app);
 }
 
+static int choice_of(enum test test)
+{
+	return test == TEST_RATE ? CHOICE_RATE : CHOICE_LATENCY + (int)test;
+}
+
 static int test_choice(const struct app *app)
 {
 	if (app->view == &diagnosis_view)
-		return app->tester.test == TEST_RATE ? CHOICE_RATE : CHOICE_LATENCY + (int)app->tester.test;
+		return choice_of(app->tester.test);
 	return app->dashboard.tests_latency ? CHOICE_LATENCY : CHOICE_RATE;
 }
 
@@ -187,6 +193,15 @@ static void measure(struct app *app)
 
 static const char *const no_yes[] = { N_("no"), N_("yes"), NULL };
 
+static int cap_choice(const struct light_setup *light)
+{
+	int cap = 0;
+
+	for (int i = 0; i < FRAME_CAP_COUNT; i++)
+		cap = frame_caps[i] == light->frame_cap ? i : cap;
+	return cap;
+}
+
 static void add_light_fields(struct form *form, const struct light_setup *light)
 {
 	static const char *const modes[] = { N_("this program"), N_("light from a target"),
@@ -194,15 +209,12 @@ static void add_light_fields(struct form *form, const struct light_setup *light)
 	static const char *const targets[] = { N_("automatic"), N_("the machine's monitor"),
 		                               N_("this terminal"), NULL };
 	static const char *const sensors[] = { N_("analogue input"), N_("comparator on D3"), NULL };
-	int cap = 0;
 
-	for (int i = 0; i < FRAME_CAP_COUNT; i++)
-		cap = frame_caps[i] == light->frame_cap ? i : cap;
 	form_add_choice(form, _("Latency to"), modes, (int)light->mode,
 	                _("What ends the time that the touch begins"));
 	form_add_choice(form, _("Target"), targets, (int)light->target,
 	                _("What turns white for the light sensor"));
-	form_add_choice(form, _("Frame cap"), frame_cap_names, cap,
+	form_add_choice(form, _("Frame cap"), frame_cap_names, cap_choice(light),
 	                _("Frames a second: the target waits for the next, as a game would"));
 	form_add_choice(form, _("Tearing"), no_yes, light->tearing,
 	                _("Flip the machine's monitor without waiting for the vertical blank"));
@@ -257,4 +269,47 @@ void test_form_open(struct app *app)
 	if (app->station.feed && app->station.feed->device.simulated && !app->station.feed->recording)
 		form_add_choice(form, _("Demo fault"), demo_fault_names, first_fault(&app->request),
 		                _("What is wrong with the simulated mouse"));
+}
+
+static void fill_in(struct field *fields, const struct template *template)
+{
+	const struct light_setup *light = &template->light;
+
+	fields[FIELD_TEST].choice = template->is_latency ? CHOICE_LATENCY : choice_of(template->test);
+	TEXT_COPY(fields[FIELD_NAME].value, template->name);
+	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++)
+		TEXT_COPY(fields[FIELD_NOTED + i].value, template->profile.values[noted_keys[i]]);
+	if (template->duration_us)
+		TEXT_FORMAT(fields[FIELD_DURATION].value, "%.10gs", us_to_s(template->duration_us));
+	if (template->distance_mm > 0)
+		TEXT_FORMAT(fields[FIELD_DISTANCE].value, "%gmm", template->distance_mm);
+	if (!template->is_latency && template->test != TEST_RATE)
+		fields[FIELD_GUIDED].choice = !template->duration_us;
+	if (!template->is_latency)
+		return;
+	TEXT_FORMAT(fields[FIELD_SAMPLES].value, "%lld", (long long)template->samples);
+	fields[FIELD_MODE].choice = (int)light->mode;
+	fields[FIELD_TARGET].choice = (int)light->target;
+	fields[FIELD_CAP].choice = cap_choice(light);
+	fields[FIELD_TEARING].choice = light->tearing;
+	fields[FIELD_SENSOR].choice = light->comparator;
+}
+
+void test_form_open_like(struct app *app, json_t *document)
+{
+	struct template template;
+	struct error error;
+
+	if (app_is_busy(app) || app->station.opening) {
+		app_notify(app, ROLE_WARNING, _("Not during a run"));
+	} else if (template_from_run(&template, document, &error) < 0) {
+		app_notify(app, ROLE_WARNING, "%s. %s", error.cause, error.remedy);
+	} else {
+		app->history.filter = (struct history_filter){ 0 };
+		history_reload(app);
+		app_show(app, &dashboard_view);
+		test_form_open(app);
+		fill_in(app->form.fields, &template);
+		form_select(&app->form, FIELD_NAME);
+	}
 }

@@ -1,0 +1,19 @@
+/* What History does to the archive: the forms and questions, with the work itself on the disk worker. */
+#pragma once
+
+#include "base/json.h"
+#include "tui/bindings.h"
+
+struct app;
+
+void edit_form_open(struct app *app, json_t *document);
+void export_form_open(struct app *app, json_t *document);
+void backup_form_open(struct app *app);
+
+/* Asks for an age; History then lists the runs that would go, and waits for a yes. */
+void prune_form_open(struct app *app);
+
+void chores_ask_to_delete(struct app *app, const int64_t *ids, size_t count);
+
+/* While a deletion waits for its yes. Returns false for a key that only moves through the list. */
+bool chores_answer(struct app *app, enum action action);
