@@ -16,26 +16,31 @@ libmousebench_a_SOURCES = \
 	src/base/units.h \
 	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/checkup.c \
 	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c \
-	src/bench/checkup_finding.c src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/custody.c \
-	src/bench/custody.h src/bench/dozing.c src/bench/dozing.h src/bench/ears.c src/bench/ears.h \
-	src/bench/feed.h src/bench/feed_demo.c src/bench/feed_evdev.c src/bench/feed_replay.c \
-	src/bench/journal.c src/bench/journal.h src/bench/latency_run.c src/bench/latency_run.h \
-	src/bench/lighting.c src/bench/lighting.h src/bench/loop.c src/bench/loop.h src/bench/offline.c \
-	src/bench/offline.h src/bench/outcome.c src/bench/outcome.h src/bench/plugging.c \
-	src/bench/plugging.h src/bench/power_run.c src/bench/power_run.h src/bench/reel.c src/bench/reel.h \
-	src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h src/bench/rounds.c \
-	src/bench/rounds.h src/bench/run.c src/bench/run.h src/bench/survey.c src/bench/survey.h \
-	src/bench/target.h src/bench/target_demo.c src/bench/target_demo.h src/bench/watch.c \
-	src/bench/watch.h src/bench/worker.c src/bench/worker.h \
-	src/cli/analyze.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h src/cli/console.c \
-	src/cli/console.h src/cli/doctor.c src/cli/doctor.h src/cli/flash.c src/cli/flash.h \
-	src/cli/latency.c src/cli/light.c src/cli/light.h src/cli/list.c src/cli/offer.c src/cli/offer.h \
-	src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/power.c \
-	src/cli/profile.c src/cli/runs.c src/cli/screen.c src/cli/setup.c src/cli/setup.h src/cli/show.c \
-	src/cli/test.c \
+	src/bench/checkup_finding.c src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/curate.c \
+	src/bench/curate.h src/bench/custody.c src/bench/custody.h src/bench/dozing.c src/bench/dozing.h \
+	src/bench/ears.c src/bench/ears.h src/bench/export.c src/bench/export.h src/bench/feed.h \
+	src/bench/feed_demo.c src/bench/feed_evdev.c src/bench/feed_replay.c src/bench/import.c \
+	src/bench/import.h src/bench/intake.c src/bench/intake.h src/bench/journal.c src/bench/journal.h \
+	src/bench/latency_run.c src/bench/latency_run.h src/bench/lighting.c src/bench/lighting.h \
+	src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h src/bench/outcome.c \
+	src/bench/outcome.h src/bench/plugging.c src/bench/plugging.h src/bench/power_run.c \
+	src/bench/power_run.h src/bench/reel.c src/bench/reel.h src/bench/request.c src/bench/request.h \
+	src/bench/rig.c src/bench/rig.h src/bench/rounds.c src/bench/rounds.h src/bench/run.c \
+	src/bench/run.h src/bench/shelf.c src/bench/shelf.h src/bench/survey.c src/bench/survey.h \
+	src/bench/target.h src/bench/target_demo.c src/bench/target_demo.h src/bench/template.c \
+	src/bench/template.h src/bench/watch.c src/bench/watch.h src/bench/worker.c src/bench/worker.h \
+	src/cli/analyze.c src/cli/backup.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h \
+	src/cli/compare.c src/cli/console.c src/cli/console.h src/cli/delete.c src/cli/doctor.c \
+	src/cli/doctor.h src/cli/duplicate.c src/cli/edit.c src/cli/export.c src/cli/flash.c src/cli/flash.h \
+	src/cli/import.c src/cli/latency.c src/cli/light.c src/cli/light.h src/cli/list.c src/cli/offer.c \
+	src/cli/offer.h src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/plot.c \
+	src/cli/power.c src/cli/profile.c src/cli/runs.c src/cli/runs.h src/cli/screen.c src/cli/setup.c \
+	src/cli/setup.h src/cli/show.c src/cli/test.c \
 	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
-	src/formats/format.c src/formats/format.h src/formats/lines.c src/formats/lines.h \
-	src/formats/recording.c src/formats/recording.h src/formats/table.c src/formats/table.h \
+	src/formats/evtest.c src/formats/format.c src/formats/format.h src/formats/json.c \
+	src/formats/latency_csv.c src/formats/libinput.c src/formats/lines.c src/formats/lines.h \
+	src/formats/mouseplotter.c src/formats/mousetester.c src/formats/recording.c src/formats/recording.h \
+	src/formats/table.c src/formats/table.h src/formats/xlat.c \
 	src/input/act.c src/input/act.h src/input/act_buttons.c src/input/act_buttons.h \
 	src/input/act_motion.c src/input/act_motion.h src/input/act_wheel.c src/input/act_wheel.h \
 	src/input/activity.c src/input/activity.h src/input/actor.c src/input/actor.h src/input/demo.c \
@@ -83,30 +88,33 @@ libmousebench_a_SOURCES = \
 	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
 	src/report/prose.h src/report/repeat.c src/report/repeat.h src/report/steps.c src/report/steps.h \
 	src/report/wheel_details.c src/report/wording.c src/report/wording.h \
-	src/store/archive.c src/store/archive.h src/store/chunk.c src/store/chunk.h src/store/config.c \
-	src/store/config.h src/store/db.c src/store/db.h src/store/dbfile.c src/store/dbfile.h \
-	src/store/ini_edit.c src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h \
-	src/store/ini_file.c src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c \
-	src/store/profile.h src/store/recorder.c src/store/recorder.h src/store/rescue.c src/store/rescue.h \
-	src/store/rows.c src/store/rows.h src/store/schema.c src/store/schema.h src/store/search.c \
-	src/store/search.h \
+	src/store/archive.c src/store/archive.h src/store/archive_private.h src/store/chunk.c \
+	src/store/chunk.h src/store/config.c src/store/config.h src/store/db.c src/store/db.h \
+	src/store/dbfile.c src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/ini_edit.c \
+	src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h src/store/ini_file.c \
+	src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c src/store/profile.h \
+	src/store/recorder.c src/store/recorder.h src/store/rescue.c src/store/rescue.h src/store/rows.c \
+	src/store/rows.h src/store/schema.c src/store/schema.h src/store/search.c src/store/search.h \
+	src/store/upkeep.c src/store/upkeep.h \
 	src/tui/app.c src/tui/app.h src/tui/bindings.c src/tui/bindings.h src/tui/canvas.c src/tui/canvas.h \
-	src/tui/chart.c src/tui/chart.h src/tui/chrome.c src/tui/chrome.h src/tui/clicker.c \
-	src/tui/clicker.h src/tui/dashboard.c src/tui/dashboard.h src/tui/diagnosis.c src/tui/diagnosis.h \
+	src/tui/chart.c src/tui/chart.h src/tui/chores.c src/tui/chores.h src/tui/chrome.c src/tui/chrome.h \
+	src/tui/clicker.c src/tui/clicker.h src/tui/compare_view.c src/tui/compare_view.h \
+	src/tui/dashboard.c src/tui/dashboard.h src/tui/diagnosis.c src/tui/diagnosis.h \
 	src/tui/diagnosis_panes.h src/tui/dots.c src/tui/dots.h src/tui/form.c src/tui/form.h \
-	src/tui/forms.h src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h src/tui/keyboard.c \
-	src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c \
-	src/tui/painter.h src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c \
-	src/tui/pane_intervals.c src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c \
-	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/plots.c src/tui/plots.h \
-	src/tui/plots_draw.c src/tui/plots_draw.h src/tui/plots_loader.c src/tui/plots_loader.h \
-	src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h src/tui/prober.c src/tui/prober.h \
-	src/tui/profile_form.c src/tui/protocol_log.c src/tui/repeats.c src/tui/repeats.h src/tui/results.c \
-	src/tui/results.h src/tui/stage.c src/tui/stage.h src/tui/station.c src/tui/station.h \
-	src/tui/target_drm.c src/tui/target_drm.h src/tui/target_drm_display.c src/tui/target_drm_display.h \
-	src/tui/target_terminal.c src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c \
-	src/tui/tester.c src/tui/tester.h src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c \
-	src/tui/view.h
+	src/tui/forms.h src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h \
+	src/tui/history_view.c src/tui/history_view.h src/tui/keyboard.c src/tui/keyboard.h src/tui/keys.c \
+	src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c src/tui/painter.h \
+	src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c src/tui/pane_intervals.c \
+	src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c src/tui/pane_windows.c \
+	src/tui/picker.c src/tui/picker.h src/tui/picture_form.c src/tui/picture_form.h src/tui/plots.c \
+	src/tui/plots.h src/tui/plots_draw.c src/tui/plots_draw.h src/tui/plots_loader.c \
+	src/tui/plots_loader.h src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h \
+	src/tui/prober.c src/tui/prober.h src/tui/profile_form.c src/tui/protocol_log.c src/tui/repeats.c \
+	src/tui/repeats.h src/tui/results.c src/tui/results.h src/tui/stage.c src/tui/stage.h \
+	src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
+	src/tui/target_drm_display.c src/tui/target_drm_display.h src/tui/target_terminal.c \
+	src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c src/tui/tester.c src/tui/tester.h \
+	src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h
 
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
