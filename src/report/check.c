@@ -159,7 +159,8 @@ static json_t *performance_values(const json_t *document)
 	size_t i;
 
 	for (struct figure_walk walk = { document }; figures_next(&walk);) {
-		if (!walk.info->headline || isnan(walk.value))
+		if (!walk.info->headline || isnan(walk.value) ||
+		    !figures_is_subject(document, walk.info->section))
 			continue;
 		expect_spell_number(value, walk.value, VALUE_DIGITS);
 		json_object_set_new(values, walk.path, json_string(value));

@@ -6,6 +6,8 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "measure/latency.h"
+#include "measure/test.h"
+#include "report/figures.h"
 
 static void append_value(char out[WORDING_SIZE], const json_t *value)
 {
@@ -84,6 +86,23 @@ void wording_title(char out[WORDING_SIZE], const json_t *run)
 		text_copy(out, WORDING_SIZE, _("USB power"));
 }
 
+static void headline_of_test(char out[WORDING_SHORT_SIZE], const json_t *run, enum test test)
+{
+	double clicks = figures_sum(run, METRIC_BUTTON_CLICKS);
+	double notches =
+		figures_sum(run, METRIC_WHEEL_DETENTS_UP) + figures_sum(run, METRIC_WHEEL_DETENTS_DOWN);
+	double speed_m_s = figures_sum(run, METRIC_TOP_SPEED_M_S), cpi = figures_sum(run, METRIC_CPI);
+
+	if (test == TEST_BUTTONS && !isnan(clicks))
+		text_format(out, WORDING_SHORT_SIZE, _("clicks: %.0f"), clicks);
+	if (test == TEST_WHEEL && !isnan(notches))
+		text_format(out, WORDING_SHORT_SIZE, _("notches: %.0f"), notches);
+	if (test == TEST_MOTION && !isnan(speed_m_s))
+		text_format(out, WORDING_SHORT_SIZE, "%.1f m/s", speed_m_s);
+	if (test == TEST_CPI && !isnan(cpi))
+		text_format(out, WORDING_SHORT_SIZE, "%.0f CPI", cpi);
+}
+
 void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 {
 	double sustained_hz = json_number_at(run, metric_info(METRIC_SUSTAINED_HZ)->path);
@@ -91,8 +110,13 @@ void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 	double median_ms = json_number_at(run, metric_info(METRIC_LATENCY_MEDIAN_MS)->path);
 	double wakeups = json_number_at(run, metric_info(METRIC_POWER_WAKEUPS)->path);
 	double test_ms = json_number_at(run, metric_info(METRIC_POWER_TEST_MEDIAN_MS)->path);
+	enum test test;
 
 	out[0] = '\0';
+	if (test_by_key(json_text_at(run, "kind"), &test) && test != TEST_RATE) {
+		headline_of_test(out, run, test);
+		return;
+	}
 	if (!isnan(median_ms))
 		text_format(out, WORDING_SHORT_SIZE, "%.2f ms  n=%.0f", median_ms,
 		            json_number_at(run, metric_info(METRIC_LATENCY_N)->path));

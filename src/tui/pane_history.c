@@ -12,6 +12,7 @@
 #define STARTED_WIDTH 18
 #define WIDTH_FOR_KIND 48
 #define WIDTH_FOR_ALL 72
+#define WIDTH_FOR_YEAR 90
 
 /* Takes a column off the right end of the row. */
 static struct area take_column(struct area *row, int width)
@@ -59,7 +60,11 @@ static void draw_run(struct area row, const json_t *run, int id_width, bool sele
 		area_text(take_column(&row, KIND_WIDTH), 0, 0, label, "%s", json_text_at(run, "kind"));
 	if (width >= WIDTH_FOR_ALL) {
 		clock_format_local(started, json_text_at(run, "started_at"), false);
-		area_text(take_column(&row, STARTED_WIDTH), 0, 0, label, "%s", started);
+
+		size_t cut = width < WIDTH_FOR_YEAR ? strlen("2026-") : 0;
+
+		area_text(take_column(&row, STARTED_WIDTH - (int)cut), 0, 0, label, "%s",
+		          started + MIN(cut, strlen(started)));
 	}
 	if (json_is_true(json_at(run, "demo")))
 		x = area_text(row, x, 0, selected ? ROLE_SELECTED : ROLE_WARNING, "%s ", _("SIM"));

@@ -20,7 +20,7 @@ def test_a_healthy_demo_is_clear_saved_and_the_same_from_its_raw_reports(mousebe
     result = mousebench.json(test, "--demo", "--demo-rate", 1000)
     assert (result["kind"], result["status"], result["verdict"]) == (test, "ok", "no_pattern")
     assert result["conditions"]["guided"] is True
-    assert test in mousebench("runs").stdout
+    assert test in mousebench("runs").stdout and "Hz" not in mousebench("runs").stdout
     with contextlib.closing(sqlite3.connect(mousebench.archive)) as db, db:
         db.execute("UPDATE details SET result = NULL")
         db.execute("UPDATE runs SET summary = NULL")
