@@ -50,6 +50,7 @@ static const char *split_cell(const char *cursor, char delimiter, struct cell *o
 	if (!end)
 		return NULL;
 	*out = cell_between(cursor + 1, end, true);
+	out->quoted = true;
 	end = skip_padding(end + 1, delimiter);
 	return *end == delimiter || *end == '\0' ? end : NULL;
 }
@@ -97,14 +98,16 @@ static bool locate_columns(const struct row *row, struct header *header)
 		const char *name = header->columns[column].name;
 		size_t matches = 0;
 
+		header->positions[column] = TABLE_ABSENT;
 		for (size_t position = 0; position < row->count; position++) {
 			if (cell_names(&row->cells[position], name)) {
 				header->positions[column] = position;
 				matches++;
 			}
 		}
-		if (matches == 0)
+		if (matches == 0 && !header->columns[column].optional)
 			return false;
+		header->found += matches > 0;
 		if (matches > 1)
 			header->repeated = name;
 	}
@@ -140,17 +143,30 @@ int table_start(struct table *table, struct reader *reader, const struct header 
 	return 0;
 }
 
-static struct cell wanted_cell(const struct table *table, size_t column)
+struct cell table_cell(const struct table *table, size_t column)
 {
 	size_t position = table->header.positions[column];
 
 	return position < table->row.count ? table->row.cells[position] : (struct cell){ .text = "" };
 }
 
-static int fail_cell(const struct table *table, struct reader *reader, size_t column, const char *fault,
-                     const char *remedy)
+char *table_text(const struct table *table, size_t column, char *out, size_t size)
 {
-	struct cell cell = wanted_cell(table, column);
+	struct cell cell = table_cell(table, column);
+	size_t length = 0;
+
+	for (size_t i = 0; i < cell.length && length + 1 < size; i++) {
+		out[length++] = cell.text[i];
+		i += cell.quoted && cell.text[i] == '"';
+	}
+	out[length] = '\0';
+	return out;
+}
+
+int table_fail_cell(const struct table *table, struct reader *reader, size_t column, const char *fault,
+                    const char *remedy)
+{
+	struct cell cell = table_cell(table, column);
 
 	return reader_fail(reader, remedy, _("'%.*s' in column %s %s"),
 	                   (int)MIN(cell.length, SHOWN_LENGTH_MAX), cell.text,
@@ -174,9 +190,9 @@ static bool row_is_comment(const struct table *table)
 	if (row->count > 0 && is_comment(&row->cells[0]))
 		return true;
 	for (size_t column = 0; column < table->header.column_count; column++) {
-		struct cell cell = wanted_cell(table, column);
+		struct cell cell = table_cell(table, column);
 
-		if (is_comment(&cell) && cell.text[1] == ' ')
+		if (!table->header.columns[column].text && is_comment(&cell) && cell.text[1] == ' ')
 			return true;
 	}
 	return false;
@@ -198,12 +214,12 @@ static void join_decimal_comma(struct table *table)
 	size_t fractional = 0, position = 0;
 
 	for (size_t column = 0; column < header->column_count; column++) {
-		if (header->columns[column].fractional) {
+		if (header->columns[column].fractional && table_has_column(table, column)) {
 			position = header->positions[column];
 			fractional++;
 		}
 	}
-	if (header->delimiter != ',' || header->filled != header->column_count || fractional != 1 ||
+	if (header->delimiter != ',' || header->filled != header->found || fractional != 1 ||
 	    row->count != header->count + 1)
 		return;
 
@@ -232,21 +248,25 @@ static bool looks_complete(const struct decimal *number, const struct habit *hab
 static int read_number(struct table *table, struct reader *reader, const struct line *line, size_t column,
                        struct decimal *out)
 {
-	struct cell cell = wanted_cell(table, column);
+	struct cell cell = table_cell(table, column);
+	const struct column *wanted = &table->header.columns[column];
 	struct habit *habit = &table->habits[column];
 
+	*out = (struct decimal){ 0 };
+	if (wanted->text || (wanted->optional && cell.length == 0))
+		return 0;
 	if (cell.length == 0)
 		return reader_fail(reader, _("Fill it in, or remove that line."), _("column %s has no value"),
-		                   table->header.columns[column].name);
+		                   wanted->name);
 	if (!decimal_parse_cell(cell.text, cell.length, out))
-		return fail_cell(table, reader, column, _("is not a number"),
-		                 _("Write a plain number with no unit, or remove that line."));
+		return table_fail_cell(table, reader, column, _("is not a number"),
+		                       _("Write a plain number with no unit, or remove that line."));
 	if (out->mark && table->mark && out->mark != table->mark)
-		return fail_cell(table, reader, column,
-		                 _("is ambiguous: the file has both points and commas"),
-		                 _("Save it with one decimal mark and no thousands separator."));
+		return table_fail_cell(table, reader, column,
+		                       _("is ambiguous: the file has both points and commas"),
+		                       _("Save it with one decimal mark and no thousands separator."));
 	if (line->unterminated && !cell.closed && !looks_complete(out, habit))
-		return fail_cell(table, reader, column, _("may be cut off"), "");
+		return table_fail_cell(table, reader, column, _("may be cut off"), "");
 	if (out->mark)
 		table->mark = out->mark;
 	habit->places = MAX(habit->places, out->places);
@@ -266,6 +286,10 @@ static int read_numbers(struct table *table, struct reader *reader, const struct
 		          "separate them with semicolons."),
 			_("%zu values under a header of %zu"), table->row.filled, table->header.count);
 	for (size_t column = 0; column < table->header.column_count; column++) {
+		if (line->unterminated && table_has_column(table, column) &&
+		    table->header.positions[column] >= table->row.count)
+			return table_fail_cell(table, reader, column, _("may be cut off"), "");
+
 		int status = read_number(table, reader, line, column, &numbers[column]);
 
 		if (status < 0)
@@ -306,11 +330,11 @@ int table_count(const struct table *table, struct reader *reader, const struct d
 	int64_t value;
 
 	if (!decimal_is_whole(&numbers[column]))
-		return fail_cell(table, reader, column, _("is not a whole number"),
-		                 _("Give the counts that the mouse sent, unscaled."));
+		return table_fail_cell(table, reader, column, _("is not a whole number"),
+		                       _("Give the counts that the mouse sent, unscaled."));
 	if (!decimal_scale(&numbers[column], 0, &value) || value < -INT32_MAX || value > INT32_MAX)
-		return fail_cell(table, reader, column, _("is out of range"),
-		                 _("Correct or remove that line."));
+		return table_fail_cell(table, reader, column, _("is out of range"),
+		                       _("Correct or remove that line."));
 	*out = (int32_t)value;
 	return 0;
 }

@@ -1,16 +1,18 @@
-/* Delimited text as programs and spreadsheets save it: columns found by name, cells read as numbers. */
+/* Delimited text as programs and spreadsheets save it: columns found by name, cells as numbers or text. */
 #pragma once
 
 #include "formats/format.h"
 
 #define TABLE_COLUMNS_MAX 256
-#define TABLE_WANTED_MAX 8
+#define TABLE_WANTED_MAX 24
+#define TABLE_ABSENT SIZE_MAX
 
 /* Part of a line, without quotes or padding. */
 struct cell {
 	const char *text;
 	size_t length;
 	bool closed; /* a quote or a delimiter follows, so it is not cut off */
+	bool quoted;
 };
 
 struct row {
@@ -23,15 +25,18 @@ struct row {
 struct column {
 	const char *name; /* matched in any letter case, ignoring spaces, underscores and brackets */
 	bool fractional;
+	bool optional; /* the header may lack it, and its cell may be empty; its number is then 0 */
+	bool text;     /* not a number: read it with table_text(). Its cell may be empty */
 };
 
 /* Where the wanted columns are. They are numbered as in the array given to table_find_header(). */
 struct header {
 	const struct column *columns;
 	size_t column_count;
-	size_t positions[TABLE_WANTED_MAX];
-	const char *repeated; /* a wanted name that is there twice, or NULL */
-	size_t count, filled; /* as in struct row */
+	size_t positions[TABLE_WANTED_MAX]; /* TABLE_ABSENT for an optional one that is not there */
+	size_t found;                       /* how many are there */
+	const char *repeated;               /* a wanted name that is there twice, or NULL */
+	size_t count, filled;               /* as in struct row */
 	char delimiter;
 };
 
@@ -49,7 +54,7 @@ struct table {
 	char mark; /* the decimal mark, once one was seen */
 };
 
-/* Whether the line names all of `columns`, with any delimiter. Sets `out` only if it does. */
+/* Whether the line names all `columns` but the optional ones, with any delimiter. Sets `out` only if so. */
 bool table_find_header(const struct line *line, const struct column *columns, size_t count,
                        struct header *out);
 
@@ -58,6 +63,21 @@ int table_start(struct table *table, struct reader *reader, const struct header 
 
 /* Reads a number for each wanted column. Returns 1, 0 for a blank row or a comment, or fails. */
 int table_read(struct table *table, struct reader *reader, const struct line *line, struct decimal *numbers);
+
+static inline bool table_has_column(const struct table *table, size_t column)
+{
+	return table->header.positions[column] != TABLE_ABSENT;
+}
+
+/* A wanted column's cell in the row just read; of length 0 if it is empty or absent. */
+struct cell table_cell(const struct table *table, size_t column);
+
+/* Copies that cell with its doubled quotes made single, cut to `size`. Returns `out`. */
+char *table_text(const struct table *table, size_t column, char *out, size_t size);
+
+/* Fails with "'CELL' in column NAME " and then `fault`. */
+int table_fail_cell(const struct table *table, struct reader *reader, size_t column, const char *fault,
+                    const char *remedy);
 
 /* Converts the number of a wanted column to a 32-bit count. Returns 0 or fails. */
 int table_count(const struct table *table, struct reader *reader, const struct decimal *numbers,
