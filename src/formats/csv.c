@@ -1,22 +1,45 @@
-/* Plain CSV with times in seconds: either counts and times, or times alone. */
+/* Plain CSV with times in seconds: our own export, counts and times, or times alone. */
+#include "base/i18n.h"
 #include "formats/table.h"
 
 enum {
 	COLUMN_TIME,
 	COLUMN_DX,
 	COLUMN_DY,
+	COLUMN_WHEEL,
+	COLUMN_HWHEEL,
+	COLUMN_WHEEL_HIRES,
+	COLUMN_HWHEEL_HIRES,
+	COLUMN_PRESSED,
+	COLUMN_RELEASED,
+	COLUMN_MARK,
 	COLUMN_COUNT,
 };
 
-/* In order of preference, for a header that fits several. */
+/* In order of preference. Another program's "pressed" may mean anything, so only our layout has it. */
 static const struct layout {
 	struct column columns[COLUMN_COUNT];
 	size_t count;
 } layouts[] = {
-	{ { { "timestamp_s", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
-	{ { { "time_s", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
-	{ { { "time", true }, { "dx", false }, { "dy", false } }, COLUMN_COUNT },
-	{ { { "timestamp_s", true } }, 1 },
+	{ { { "timestamp_s", .fractional = true }, { "dx" }, { "dy" } }, COLUMN_DY + 1 },
+	{ { { "time_s", .fractional = true },
+	    { "dx" },
+	    { "dy" },
+	    { "wheel", .optional = true },
+	    { "hwheel", .optional = true },
+	    { "wheel_hires", .optional = true },
+	    { "hwheel_hires", .optional = true },
+	    { "pressed", .optional = true },
+	    { "released", .optional = true },
+	    { "mark", .optional = true } },
+	  COLUMN_COUNT },
+	{ { { "time", .fractional = true }, { "dx" }, { "dy" } }, COLUMN_DY + 1 },
+	{ { { "timestamp_s", .fractional = true } }, 1 },
+};
+
+struct csv {
+	struct table table;
+	bool after_overrun;
 };
 
 static bool find_header(const struct line *line, struct header *out)
@@ -35,45 +58,78 @@ static bool csv_recognises(const struct line *line)
 	return find_header(line, &header);
 }
 
-static int take_motion(struct reader *reader, const struct decimal *numbers, struct report *out)
+static int read_counts(const struct table *table, struct reader *reader, const struct decimal *numbers,
+                       int32_t counts[COLUMN_COUNT])
 {
-	const struct table *table = reader->state;
+	for (size_t column = COLUMN_DX; column < table->header.column_count; column++) {
+		int32_t most = column == COLUMN_MARK ? REPORT_KIND_LAST : UINT16_MAX;
+		int status = table_count(table, reader, numbers, column, &counts[column]);
 
-	if (table->header.column_count < COLUMN_COUNT) {
-		out->flags = REPORT_MOTION | REPORT_TIME_ONLY;
-		return 0;
+		if (status < 0)
+			return status;
+		if (column >= COLUMN_PRESSED && (counts[column] < 0 || counts[column] > most))
+			return table_fail_cell(
+				table, reader, column, _("is out of range"),
+				_("Correct that line, or rename the column if it means something else."));
 	}
+	return 0;
+}
 
-	int status = table_count(table, reader, numbers, COLUMN_DX, &out->dx);
+static struct report frame_of(const struct csv *csv, const int32_t counts[COLUMN_COUNT])
+{
+	struct report frame = { .dx = counts[COLUMN_DX],
+		                .dy = counts[COLUMN_DY],
+		                .wheel = counts[COLUMN_WHEEL],
+		                .hwheel = counts[COLUMN_HWHEEL],
+		                .wheel_hires = counts[COLUMN_WHEEL_HIRES],
+		                .hwheel_hires = counts[COLUMN_HWHEEL_HIRES],
+		                .pressed = (uint16_t)counts[COLUMN_PRESSED],
+		                .released = (uint16_t)counts[COLUMN_RELEASED] };
 
-	if (status == 0)
-		status = table_count(table, reader, numbers, COLUMN_DY, &out->dy);
-	if (out->dx || out->dy)
-		out->flags = REPORT_MOTION;
-	return status;
+	if (csv->table.header.column_count == 1)
+		frame.flags = REPORT_MOTION | REPORT_TIME_ONLY;
+	else if (frame.dx || frame.dy)
+		frame.flags = REPORT_MOTION;
+	if (csv->after_overrun)
+		frame.flags |= REPORT_PARTIAL;
+	return frame;
 }
 
 static int take_row(struct reader *reader, const struct decimal *numbers, struct report *out)
 {
-	*out = (struct report){ .kind = REPORT_FRAME };
-
-	int status = take_motion(reader, numbers, out);
+	struct csv *csv = reader->state;
+	int32_t counts[COLUMN_COUNT] = { 0 };
+	int status = read_counts(&csv->table, reader, numbers, counts);
+	uint8_t kind = (uint8_t)counts[COLUMN_MARK];
 
 	if (status == 0)
 		status = reader_take_time(reader, &numbers[COLUMN_TIME], TIME_UNIT_S);
+
+	/* Whoever reads a recording stops it at its last time, which this row has now set. */
+	if (status < 0 || kind == REPORT_STOP)
+		return status;
+	if (kind == REPORT_FRAME)
+		*out = frame_of(csv, counts);
+	else if (kind == REPORT_PHASE)
+		*out = (struct report){ .kind = kind, .dx = counts[COLUMN_DX], .dy = counts[COLUMN_DY] };
+	else
+		*out = (struct report){ .kind = kind };
 	out->time_us = reader->info.last_event_us;
-	return status < 0 ? status : 1;
+	if (kind == REPORT_FRAME || kind == REPORT_OVERRUN)
+		csv->after_overrun = kind == REPORT_OVERRUN;
+	return 1;
 }
 
 static int csv_take(struct reader *reader, const struct line *line, struct report *out)
 {
-	struct table *table = reader->state;
+	struct table *table = &((struct csv *)reader->state)->table;
 	struct decimal numbers[COLUMN_COUNT];
 	struct header header;
 	int status = table->header.columns ? table_read(table, reader, line, numbers) : -EINVAL;
 
 	if (status > 0)
 		return take_row(reader, numbers, out);
+	reader_take_comment(reader, line->text);
 
 	/* Joined files repeat the header, and a title can look like one. */
 	if (status < 0 && find_header(line, &header))
@@ -84,7 +140,7 @@ static int csv_take(struct reader *reader, const struct line *line, struct repor
 const struct format format_csv = {
 	.name = "csv",
 	.description = N_("CSV under the header 'dx,dy,time' or 'timestamp_s', with times in seconds"),
-	.state_size = sizeof(struct table),
+	.state_size = sizeof(struct csv),
 	.recognises = csv_recognises,
 	.take = csv_take,
 };

@@ -211,8 +211,10 @@ static int evemu_take(struct reader *reader, const struct line *line, struct rep
 
 	if (tag == 'E')
 		return take_event(reader, line, line_skip_space(text + 2), out);
-	if (ends_line(text))
+	if (ends_line(text)) {
+		reader_take_comment(reader, text);
 		return 0;
+	}
 	if (reader->has_time && (tag == 'N' || tag == 'I'))
 		return reader_fail(reader, _("Split the file there, and read each recording by itself."),
 		                   _("a second recording starts here"));

@@ -41,6 +41,28 @@ void reader_warn(struct reader *reader, const char *format, ...)
 	            TEXT_SAFE(text));
 }
 
+void reader_take_comment(struct reader *reader, const char *text)
+{
+	static const char tag[] = "mousebench:";
+
+	/* A spreadsheet quotes a comment, and moves it along with its column. */
+	text += strspn(text, " \t\",;|");
+	if (*text != '#')
+		return;
+	text = line_skip_space(text + 1);
+	if (strncasecmp(text, tag, strlen(tag)) != 0)
+		return;
+	if (strcasestr(text, "SIMULATED"))
+		reader->info.device.simulated = true;
+	if (!strcasestr(text, "clock="))
+		return;
+	reader->clock_stated = true;
+	if (strcasestr(text, "clock=kernel"))
+		reader->info.stamper = STAMPER_KERNEL;
+	else
+		reader->info.stamper = strcasestr(text, "clock=program") ? STAMPER_PROGRAM : STAMPER_UNKNOWN;
+}
+
 static void note_grain(struct reader *reader, int places)
 {
 	places = CLAMP(places, 0, GRAIN_PLACES_MAX);

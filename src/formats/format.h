@@ -24,8 +24,9 @@ struct reader {
 		  [READER_TITLE_SIZE]; /* above the recognised line, nearest first; none blank */
 	void *state;                   /* the format's own, zeroed at the start */
 	bool has_time;
-	int64_t span_us;  /* the sum of forward steps */
-	int grain_places; /* info.grain_us is 10 to this power */
+	bool clock_stated; /* info.stamper is what the file says, not what its format suggests */
+	int64_t span_us;   /* the sum of forward steps */
+	int grain_places;  /* info.grain_us is 10 to this power */
 };
 
 struct format {
@@ -72,6 +73,9 @@ int reader_fail(struct reader *reader, const char *remedy, const char *format, .
 
 /* Adds a warning, after the name of the file. */
 void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2);
+
+/* Acts on the line if it is a comment of ours, such as "# mousebench: SIMULATED". */
+void reader_take_comment(struct reader *reader, const char *text);
 
 /* Takes the time of an event whose line is otherwise good, and leaves it in info.last_event_us. */
 int reader_take_time(struct reader *reader, const struct decimal *time, enum time_unit unit);

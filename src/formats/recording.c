@@ -74,6 +74,7 @@ static void keep_title(struct reader *reader, const struct line *line)
 {
 	if (!*line_skip_space(line->text))
 		return;
+	reader_take_comment(reader, line->text);
 	memmove(reader->title[1], reader->title[0], sizeof reader->title - sizeof reader->title[0]);
 	TEXT_COPY(reader->title[0], line->text);
 }
@@ -145,7 +146,8 @@ int recording_open_device(const char *path, const char *device, struct recording
 	}
 	reader->state = mem_alloc(1, recording->format->state_size);
 	reader->info.format = recording->format->name;
-	reader->info.stamper = recording->format->stamper;
+	if (!reader->clock_stated)
+		reader->info.stamper = recording->format->stamper;
 	reader->info.grain_us = 1;
 	reader->device = device;
 	recording->line_waits = true;
