@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "bench/intake.h"
+#include "measure/distribution.h"
 #include "measure/envelope.h"
 #include "store/chunk.h"
 #include "store/profile.h"
@@ -43,6 +44,12 @@ void reel_stop_on(struct reel *reel, const atomic_bool *stop);
 
 /* Every report and mark as the source has it. After a failure, what `sink` has had is not the whole run. */
 int reel_play(struct reel *reel, report_sink *sink, void *context, struct error *error);
+
+/*
+ * A new distribution: of a latency run's samples, or of any other run's eligible intervals, which takes one
+ * playing. It is empty where there are none, as in a power run.
+ */
+int reel_distribution(struct reel *reel, struct distribution **out, struct error *error);
 
 /*
  * The rest is on the clock of the motion, which is 0 at the first report with motion and never decreases:

@@ -89,14 +89,20 @@ static double at(const struct series *sorted, double fraction)
 	return stats_percentile(sorted->values, sorted->count, fraction);
 }
 
+struct latency_fences latency_fences_around(double q1_ms, double q3_ms, uint64_t count)
+{
+	double iqr_ms = q3_ms - q1_ms;
+
+	if (count < SAMPLES_FOR_OUTLIERS || iqr_ms == 0)
+		return (struct latency_fences){ -INFINITY, INFINITY };
+	return (struct latency_fences){ q1_ms - TUKEY_IQRS * iqr_ms, q3_ms + TUKEY_IQRS * iqr_ms };
+}
+
 static struct latency_fences fences_of(const struct series *sorted)
 {
-	double iqr_ms = sorted->count < SAMPLES_FOR_OUTLIERS ? 0 : at(sorted, 0.75) - at(sorted, 0.25);
-
-	if (iqr_ms == 0)
-		return (struct latency_fences){ -INFINITY, INFINITY };
-	return (struct latency_fences){ at(sorted, 0.25) - TUKEY_IQRS * iqr_ms,
-		                        at(sorted, 0.75) + TUKEY_IQRS * iqr_ms };
+	if (sorted->count == 0)
+		return latency_fences_around(0, 0, 0);
+	return latency_fences_around(at(sorted, 0.25), at(sorted, 0.75), sorted->count);
 }
 
 struct latency_fences latency_fences(const struct latency *latency)

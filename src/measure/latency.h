@@ -81,6 +81,9 @@ void latency_release(struct latency *latency);
 
 struct latency_fences latency_fences(const struct latency *latency);
 
+/* The same from the quartiles of `count` values. */
+struct latency_fences latency_fences_around(double q1_ms, double q3_ms, uint64_t count);
+
 static inline bool latency_is_outlier(struct latency_fences fences, double ms)
 {
 	return ms < fences.low_ms || ms > fences.high_ms;

@@ -9,6 +9,8 @@
 
 #define RATE_RECENT_REPORTS 200
 #define RATE_RECENT_REPORTS_MIN 10
+/* A shorter interval says more of the clock than of the mouse, and is in no figure of the intervals. */
+#define RATE_ELIGIBLE_GRAINS 2
 /* How long after a pause the news of its suspend may come. */
 #define SUSPEND_NEWS_US (600 * US_PER_MS)
 

@@ -7,7 +7,6 @@
 #include "measure/stats.h"
 
 #define WINDOWS_FOR_PERCENTILE 20
-#define ELIGIBLE_GRAINS 2
 #define MEDIAN_GRAINS_MIN 10
 #define ZERO_INTERVALS_MAX_PCT 5
 
@@ -210,7 +209,7 @@ void rate_result(const struct rate *rate, const struct rate_context *context, st
 		result_withhold(result, METRIC_REQUESTED_HZ, N_("no USB endpoint is known"));
 	set_average(rate, context, result);
 	set_windows(rate, context, result);
-	set_intervals(rate, ELIGIBLE_GRAINS * context->grain_us, result);
+	set_intervals(rate, RATE_ELIGIBLE_GRAINS * context->grain_us, result);
 	set_sustained(rate, result);
 	check_clock(rate, context->grain_us, result);
 	check_length(rate, result);

@@ -27,6 +27,11 @@ static int rung_at_or_above(double value)
 	return rung;
 }
 
+double ticks_round_up(double value)
+{
+	return rung_value(rung_at_or_above(value));
+}
+
 static int rung_at_or_below(double value)
 {
 	int rung = rung_at_or_above(value);

@@ -28,6 +28,9 @@ struct ticks ticks_around(double low, double high, double finest, int most);
 /* For a range above zero, widened to 1, 2 or 5 times a power of ten. */
 struct ticks ticks_logarithmic(double low, double high, int most);
 
+/* The least of 1, 2 and 5 times a power of ten that is no less than `value`, which is above 0. */
+double ticks_round_up(double value);
+
 /* From 0 at `low` to 1 at `high`. What lies beyond is held at the end, as is 0 on a logarithmic axis. */
 double ticks_fraction(const struct ticks *ticks, double value);
 

@@ -1,0 +1,76 @@
+#include <math.h>
+
+#include "base/i18n.h"
+#include "bench/about.h"
+#include "bench/reel.h"
+
+/* Days, so only nonsense reaches it; it keeps the arithmetic of an axis finite. */
+#define SAMPLE_MAX_MS 1e9
+
+/* The run's own analysis picks the intervals, so that a plot and the figures cannot disagree. */
+struct sifting {
+	struct analysis *analysis;
+	struct distribution_builder *builder;
+	double shortest_us;
+};
+
+static void sift(void *context, const struct report *reports, size_t count)
+{
+	const struct sifting *sifting = context;
+	const struct rate *rate = analysis_rate(sifting->analysis);
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t before = rate->recent_count;
+
+		analysis_add(sifting->analysis, &reports[i], 1);
+
+		double interval_us = rate->recent_us[before % ARRAY_LEN(rate->recent_us)];
+
+		if (rate->recent_count > before && interval_us >= sifting->shortest_us)
+			distribution_add(sifting->builder, us_to_s(rate->last_us - rate->first_us),
+			                 interval_us);
+	}
+}
+
+static int add_intervals(struct reel *reel, struct distribution_builder *builder, struct error *error)
+{
+	const json_t *document = reel_document(reel);
+	struct analysis_setup setup = about_setup(document);
+	double grain_us = fmax(json_number_at(document, "source.grain_us"), 1);
+	struct sifting sifting = { analysis_new(&setup), builder, RATE_ELIGIBLE_GRAINS * grain_us };
+	int status = reel_play(reel, sift, &sifting, error);
+
+	analysis_free(sifting.analysis);
+	return status;
+}
+
+static int add_samples(const json_t *document, struct distribution_builder *builder, struct error *error)
+{
+	const json_t *sample;
+	size_t i;
+
+	json_array_foreach(json_at(document, "latency.samples"), i, sample) {
+		double ms = json_number_at(sample, "ms");
+
+		if (isnan(ms) || fabs(ms) > SAMPLE_MAX_MS)
+			return error_set(error, EBADMSG, _("sample %zu of the run is not a latency"), i + 1);
+		distribution_add(builder, (double)(i + 1), ms);
+	}
+	return 0;
+}
+
+int reel_distribution(struct reel *reel, struct distribution **out, struct error *error)
+{
+	const json_t *document = reel_document(reel);
+	bool is_latency = json_text_is(document, "kind", "latency");
+	struct distribution_builder *builder =
+		distribution_begin(is_latency ? DISTRIBUTION_LATENCY : DISTRIBUTION_INTERVALS);
+	int status = is_latency ? add_samples(document, builder, error) : add_intervals(reel, builder, error);
+	struct distribution *distribution = distribution_end(builder);
+
+	if (status == 0)
+		*out = distribution;
+	else
+		distribution_free(distribution);
+	return status;
+}
