@@ -8,7 +8,7 @@ int command_show(struct call *call)
 	int64_t id;
 	int status = setup_run_id(call, call->arguments[0], &id);
 
-	if (status == 0)
+	if (status >= 0)
 		status = offline_load_run(call->request->archive_path, id, &document, &call->error);
 	if (status < 0)
 		return status;
