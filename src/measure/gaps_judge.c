@@ -11,6 +11,12 @@
 #define CALM_FROM_PERIODS 0.75
 #define SPIKE_PERIODS 1.25
 #define RADIX 256
+#define ON_GRID_PERIODS 0.25
+#define ON_GRID_SHARE 0.9
+
+/* A hand can turn round in this time, and cannot go from this speed to none within a poll. */
+#define TURN_US (100 * US_PER_MS)
+#define BRISK_COUNTS_S 4000
 
 /* The value at `rank` in sorted order, in two passes whatever the values are. */
 static uint32_t value_at(const uint32_t *values_us, size_t count, size_t rank)
@@ -31,7 +37,23 @@ static uint32_t value_at(const uint32_t *values_us, size_t count, size_t rank)
 	return high * RADIX + low;
 }
 
-/* The median is exact for an even stream, but says nothing about one that comes in bunches. */
+/* Whether nearly every interval is a whole number of periods, as when polls are only skipped. */
+static bool is_on_grid(const uint32_t *fast_us, size_t count, double period_us)
+{
+	size_t near = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		double periods = fast_us[i] / period_us;
+
+		near += fabs(periods - fmax(1, round(periods))) < ON_GRID_PERIODS;
+	}
+	return (double)near >= ON_GRID_SHARE * (double)count;
+}
+
+/*
+ * The median is exact for an even stream, but says nothing about one that comes in bunches. The mean
+ * would take many skipped polls for a slower mouse whose reports are late.
+ */
 static double period_of(const uint32_t *fast_us, size_t count)
 {
 	double median_us = value_at(fast_us, count, count / 2);
@@ -45,7 +67,9 @@ static double period_of(const uint32_t *fast_us, size_t count)
 
 	double mean_us = (double)sum_us / (double)kept;
 
-	return fabs(median_us - mean_us) < 0.1 * mean_us ? median_us : mean_us;
+	if (fabs(median_us - mean_us) < 0.1 * mean_us)
+		return median_us;
+	return mean_us < 2 * median_us && is_on_grid(fast_us, count, median_us) ? median_us : mean_us;
 }
 
 static void take_period(struct judge *judge, const struct beat *beats, size_t count)
@@ -91,12 +115,19 @@ static bool side_is_steady(const struct judge *judge, const struct beat *nearest
 	return true;
 }
 
+/* The hand goes on round its circle while the mouse is frozen, and may then point any way. */
+static bool may_have_turned(const struct judge *judge, const struct beat *after)
+{
+	return after->interval_us >= TURN_US &&
+	       fmin(size_of(after - 1), size_of(after)) * US_PER_S >= BRISK_COUNTS_S * judge->period_us;
+}
+
 static bool is_steady(const struct judge *judge, const struct beat *after)
 {
 	const struct beat *before = after - 1;
 
 	return side_is_steady(judge, before, -1) && side_is_steady(judge, after, 1) &&
-	       ((after->flags & BEAT_TIME_ONLY) ||
+	       ((after->flags & BEAT_TIME_ONLY) || may_have_turned(judge, after) ||
 	        (double)before->dx * after->dx + (double)before->dy * after->dy > 0);
 }
 

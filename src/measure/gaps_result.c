@@ -109,17 +109,26 @@ static void withdraw(struct result *result, enum remark_code code)
 	result->remark_count = kept;
 }
 
-static void find_stalls(const struct gap_ledger *ledger, const struct thresholds *thresholds,
-                        const struct ending *ending, struct result *result)
+/* The rate section takes every pause, and every shortfall of the average, for the hand's. */
+static void clear_the_hand(const struct gap_ledger *ledger, const struct thresholds *thresholds,
+                           const struct ending *ending, struct result *result)
 {
-	if (!(result_value(result, METRIC_GAPS_STALLS) >= thresholds->value[THRESHOLD_MIN_STALLS]))
-		return;
-	/* The rate section takes every pause for the hand's. */
-	if (ledger->hand_us + ending->stop_us - ledger->last_us < rate_pause_us(thresholds))
+	bool has_other_cause = result_value(result, METRIC_GAPS_STALLS) > 0 ||
+	                       result_value(result, METRIC_GAPS_LEVEL_SWITCHES) > 0;
+
+	if (has_other_cause &&
+	    ledger->hand_us + ending->stop_us - ledger->last_us < rate_pause_us(thresholds))
 		withdraw(result, REMARK_HAND_PAUSED);
-	RESULT_REMARK(result, REMARK_STALLS,
-	              { { "stalls", (double)ledger->stalls },
-	                { "longest_ms", us_to_ms(ledger->longest_stall_us) } });
+}
+
+static void find_stalls(const struct gap_ledger *ledger, const double *limits, struct result *result)
+{
+	double stalls = result_value(result, METRIC_GAPS_STALLS);
+
+	if (stalls > 0)
+		RESULT_REMARK(result,
+		              stalls >= limits[THRESHOLD_MIN_STALLS] ? REMARK_STALLS : REMARK_FEW_STALLS,
+		              { { "stalls", stalls }, { "longest_ms", us_to_ms(ledger->longest_stall_us) } });
 }
 
 /* Bunches are late by their nature, so one finding stands for both. */
@@ -176,18 +185,24 @@ static void find_cap(const struct analysis_setup *setup, struct result *result)
 {
 	double speed_hz = setup->link_mbps > FULL_SPEED_MBPS ? HIGH_SPEED_HZ : FULL_SPEED_HZ;
 	double wanted_hz = fmax(setup->expected_hz, setup->requested_hz);
+	bool fills_link = setup->link_mbps > 0 && speed_hz == FULL_SPEED_HZ &&
+	                  is_held_at(setup, result, speed_hz, INFINITY);
 
 	if (setup->link_mbps > 0)
 		result_set(result, METRIC_GAPS_LINK_LIMIT_HZ,
 		           setup->requested_hz > 0 ? fmin(speed_hz, setup->requested_hz) : speed_hz);
 	else
 		result_withhold(result, METRIC_GAPS_LINK_LIMIT_HZ, N_("no USB link is known"));
-	if (setup->link_mbps > 0 && speed_hz == FULL_SPEED_HZ &&
-	    is_held_at(setup, result, speed_hz, wanted_hz)) {
+	if (fills_link && is_held_at(setup, result, speed_hz, wanted_hz)) {
+		withdraw(result, REMARK_BELOW_REQUESTED);
 		RESULT_REMARK(result, REMARK_LINK_CAPPED,
 		              { { "link_mbps", setup->link_mbps },
 		                { "limit_hz", speed_hz },
 		                { "wanted_hz", wanted_hz } });
+	} else if (fills_link && setup->expected_hz <= 0) {
+		/* A faster mouse that has fallen back describes itself as any full-speed one does. */
+		RESULT_REMARK(result, REMARK_LINK_FULL,
+		              { { "link_mbps", setup->link_mbps }, { "limit_hz", speed_hz } });
 	} else if (is_held_at(setup, result, setup->requested_hz, setup->expected_hz)) {
 		RESULT_REMARK(result, REMARK_ENDPOINT_CAPPED,
 		              { { "limit_hz", setup->requested_hz }, { "wanted_hz", setup->expected_hz } });
@@ -207,7 +222,8 @@ void gaps_result(const struct gaps *gaps, const struct ending *ending, struct re
 	gaps_so_far(gaps, &ledger);
 	result->has_section[SECTION_GAPS] = true;
 	set_figures(gaps, &ledger, result);
-	find_stalls(&ledger, &gaps_setup(gaps)->thresholds, ending, result);
+	clear_the_hand(&ledger, &gaps_setup(gaps)->thresholds, ending, result);
+	find_stalls(&ledger, limits, result);
 	if (!isnan(result_value(result, METRIC_GAPS_COUNT)))
 		find_unevenness(&ledger, limits, result);
 	find_levels(gaps_levels(gaps), result);

@@ -105,12 +105,15 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		N_("The reports stopped in mid-sweep (stalls: {stalls}, the longest {longest_ms} ms). Lifting the "
 		   "mouse does that too. If it stayed down, try another surface, then another cable or a nearer "
 		   "receiver."), true },
+	[REMARK_FEW_STALLS] = { "few_stalls",
+		N_("The reports stopped in mid-sweep (stalls: {stalls}, the longest {longest_ms} ms), too seldom to "
+		   "be a pattern. If you did not lift the mouse, retest for longer.") },
 	[REMARK_LATE_REPORTS] = { "late_reports",
 		N_("Reports came late and the next ones caught up (late: {late_reports}, or {late_pct} %). They were "
 		   "delayed, not missing. Retest on an idle machine, and on a port with no hub."), true },
 	[REMARK_SKIPPED_POLLS] = { "skipped_polls",
-		N_("Polls went by with no report in steady motion (skipped: {skipped_polls}, or {skipped_pct} %). Try "
-		   "a port with no hub, a nearer receiver, or the next lower rate."), true },
+		N_("Polls went by with no report in steady motion (skipped: {skipped_polls}, or {skipped_pct} for "
+		   "every 100 reports). Try a port with no hub, a nearer receiver, or the next lower rate."), true },
 	[REMARK_BUNCHED] = { "bunched",
 		N_("The rate is about {sustained_hz} Hz and uneven: {bunched_pct} % of the reports come hard on the "
 		   "heels of another. Bluetooth and remote links deliver in such bunches. Compare with a cable or "
@@ -124,6 +127,9 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_LINK_CAPPED] = { "link_capped",
 		N_("The link runs at {link_mbps} Mbit/s, which caps the rate at {limit_hz} Hz; {wanted_hz} Hz needs "
 		   "high speed. Plug the mouse straight into the machine, with no hub, KVM switch or extension."), true },
+	[REMARK_LINK_FULL] = { "link_full",
+		N_("{limit_hz} Hz is the most that this {link_mbps} Mbit/s link carries. If the mouse is set higher, "
+		   "plug it straight into the machine, with no hub, KVM switch or extension.") },
 	[REMARK_ENDPOINT_CAPPED] = { "endpoint_capped",
 		N_("The USB endpoint asks for only {limit_hz} polls a second, which caps the rate below the expected "
 		   "{wanted_hz} Hz. Set the rate in the mouse's own software, then plug it in again."), true },

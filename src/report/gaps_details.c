@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "report/details.h"
 
+/* Of each list, in the text of a run with no finding. */
+#define BRIEF_ROWS 3
+
 static json_t *worst_gaps_json(const struct gap_ledger *ledger)
 {
 	json_t *list = json_array();
@@ -112,6 +115,7 @@ void gaps_details_write(struct layout *layout, const json_t *document)
 		  write_window },
 		{ "gaps.levels", N_("Levels of the rate"), 2, write_level },
 	};
+	size_t rows = json_array_size(json_at(document, "findings")) > 0 ? SIZE_MAX : BRIEF_ROWS;
 
 	for (size_t i = 0; i < ARRAY_LEN(lists); i++) {
 		const json_t *list = json_at(document, lists[i].path);
@@ -119,7 +123,7 @@ void gaps_details_write(struct layout *layout, const json_t *document)
 		if (json_array_size(list) < lists[i].min_count)
 			continue;
 		layout_heading(layout, _(lists[i].title));
-		for (size_t item = 0; item < json_array_size(list); item++)
+		for (size_t item = 0; item < MIN(json_array_size(list), rows); item++)
 			lists[i].write(layout, json_array_get(list, item));
 	}
 }

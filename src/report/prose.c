@@ -64,6 +64,31 @@ static void write_figure(struct layout *layout, const struct figure_walk *figure
 		layout_wrap(layout, "%s", _(info->help));
 }
 
+/* A rate test has three sections. Of the two lesser, it leaves to the JSON what adds nothing. */
+static bool is_left_out(const struct figure_walk *figure)
+{
+	switch (figure->metric) {
+	case METRIC_GAPS_OVERRUNS:
+	case METRIC_GAPS_SUSPENDS:
+	case METRIC_GAPS_SUMMED:
+	case METRIC_GAPS_LATE_PCT:
+	case METRIC_GAPS_SKIPPED_PCT:
+	case METRIC_GAPS_BUNCHED_PCT:
+	case METRIC_GAPS_PERIODIC_MS:
+	case METRIC_GAPS_LEVEL_SWITCHES:
+	case METRIC_GAPS_LINK_LIMIT_HZ:
+		return !(figure->value > 0);
+	case METRIC_PATH_M:
+	case METRIC_PATH_COUNTS:
+	case METRIC_X_COUNTS:
+	case METRIC_Y_COUNTS:
+	case METRIC_LARGEST_COUNTS:
+		return figures_is_subject(figure->document, SECTION_RATE);
+	default:
+		return false;
+	}
+}
+
 static void write_figures(struct layout *layout, const json_t *document, enum section section,
                           const char *key)
 {
@@ -75,7 +100,7 @@ static void write_figures(struct layout *layout, const json_t *document, enum se
 		text_append(title, sizeof title, ": %s", _(key));
 	layout_heading(layout, title);
 	for (struct figure_walk walk = { document }; figures_next(&walk);) {
-		if (walk.info->section == section && strcmp(walk.key, key) == 0)
+		if (walk.info->section == section && strcmp(walk.key, key) == 0 && !is_left_out(&walk))
 			write_figure(layout, &walk);
 	}
 }

@@ -125,7 +125,9 @@ static void draw_worst_windows(struct area area, const struct gap_ledger *ledger
 static void draw_levels(struct area area, const struct levels *levels)
 {
 	if (levels->count == 0)
-		area_centered(area, ROLE_LABEL, _("No rate has held for long."));
+		area_centered(area, ROLE_LABEL,
+		              _("No switch seen. The motion is too brief or the reports too uneven to tell "
+		                "levels apart."));
 	for (int i = 0; i < (int)levels->count; i++) {
 		int x = chart_figure(area, 0, i, "", spell_hz(&levels->items[i]), 0, "Hz");
 

@@ -37,6 +37,16 @@ def test_the_demo_shows_each_fault(mousebench, test, fault):
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_the_text_of_a_clear_rate_test_is_brief_and_its_json_whole(mousebench):
+    result = mousebench.json("rate", "--demo")
+    text = mousebench("show", 1).stdout
+    assert len(result["gaps"]["worst"]) == 10 and result["motion"]["x_counts"] > 0
+    assert text.count("\n  at ") == 6 and "X counts" not in text and "Spikes every" not in text
+    text = mousebench("gaps", "--demo", "--demo-fault", "periodic").stdout
+    assert text.count("\n  at ") == 15 and "Spikes every" in text
+    assert "X counts" in mousebench("motion", "--demo", "--demo-rate", 1000).stdout
+
+
 def test_a_duration_takes_the_place_of_the_steps(mousebench):
     result = mousebench.json("buttons", "--demo", "-t", "6s")
     assert (result["status"], result["conditions"]["guided"]) == ("ok", False)

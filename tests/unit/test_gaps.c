@@ -172,6 +172,56 @@ TEST(a_mouse_that_freezes_in_mid_sweep_has_stalls)
 	assert_int_equal(result_verdict(&result), VERDICT_RETEST);
 	result = one_gap(2000000, 1000);
 	assert_int_equal(result_verdict(&result), VERDICT_NO_PATTERN);
+	assert_true(has_remark(&result, REMARK_FEW_STALLS));
+	assert_false(has_remark(&result, REMARK_HAND_PAUSED));
+}
+
+TEST(a_freeze_is_a_stall_though_a_brisk_hand_turns_round_in_it)
+{
+	static const struct {
+		int64_t gap_us;
+		int32_t before, after;
+		int stalls;
+	} cases[] = { { 100000, 4, -4, 1 }, { 99999, 4, -4, 0 }, { 100000, 3, -4, 0 }, { 100000, 4, -3, 0 } };
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct stream stream = stream_new(NULL);
+
+		stream_move(&stream, 100, 1000, cases[i].before);
+		stream_move(&stream, 1, cases[i].gap_us, cases[i].before);
+		stream_move(&stream, 100, 1000, cases[i].after);
+		assert_counts(finish_sweep(&stream), !cases[i].stalls, 0, 0, cases[i].stalls);
+	}
+}
+
+TEST(many_skipped_polls_are_not_late_reports)
+{
+	for (int every = 3; every <= 8; every++) {
+		struct stream stream = stream_new(NULL);
+
+		sweep(&stream, 10, 1000);
+		for (int i = 0; i < 1200; i++)
+			sweep(&stream, every, 2000);
+		sweep(&stream, 10, 1000);
+
+		struct result result = finish(&stream);
+
+		assert_figure(result, METRIC_GAPS_PERIOD_US, 1000);
+		assert_counts(result, 0, 0, 1200, 0);
+	}
+}
+
+TEST(a_spell_at_a_lower_rate_is_not_put_down_to_the_hand)
+{
+	struct stream stream = stream_new(NULL);
+
+	sweep(&stream, 4000, 1000);
+	stream_move(&stream, 400, 8000, 80);
+
+	struct result result = finish_sweep(&stream);
+
+	assert_true(has_remark(&result, REMARK_RATE_LEVELS));
+	assert_false(has_remark(&result, REMARK_HAND_PAUSED));
 }
 
 TEST(a_hand_that_slows_to_rest_and_starts_again_has_none)
@@ -334,6 +384,7 @@ TEST(a_cap_is_named_only_where_the_link_shows_it)
 		{ 12, 1000, 8000, REMARK_LINK_CAPPED },    { 480, 1000, 8000, REMARK_ENDPOINT_CAPPED },
 		{ 480, 8000, 2000, REMARK_RATE_FRACTION }, { 0, 0, 8000, REMARK_RATE_FRACTION },
 		{ 12, 1000, 1000, REMARK_CODE_COUNT },     { 480, 8000, 0, REMARK_CODE_COUNT },
+		{ 12, 1000, 0, REMARK_LINK_FULL },         { 12, 8000, 0, REMARK_LINK_CAPPED },
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
@@ -346,6 +397,8 @@ TEST(a_cap_is_named_only_where_the_link_shows_it)
 
 		for (enum remark_code code = REMARK_LINK_CAPPED; code <= REMARK_RATE_FRACTION; code++)
 			assert_int_equal(has_remark(&result, code), code == cases[i].code);
+		if (cases[i].code == REMARK_LINK_CAPPED)
+			assert_false(has_remark(&result, REMARK_BELOW_REQUESTED));
 	}
 }
 
@@ -488,6 +541,9 @@ int main(void)
 		cmocka_unit_test(summed_motion_is_noted_and_is_no_change_of_speed),
 		cmocka_unit_test(gaps_at_the_edge_of_a_block_and_in_long_episodes_count_once),
 		cmocka_unit_test(a_mouse_that_freezes_in_mid_sweep_has_stalls),
+		cmocka_unit_test(a_freeze_is_a_stall_though_a_brisk_hand_turns_round_in_it),
+		cmocka_unit_test(many_skipped_polls_are_not_late_reports),
+		cmocka_unit_test(a_spell_at_a_lower_rate_is_not_put_down_to_the_hand),
 		cmocka_unit_test(a_hand_that_slows_to_rest_and_starts_again_has_none),
 		cmocka_unit_test(bluetooth_in_bunches_is_about_125_hz_and_uneven),
 		cmocka_unit_test(single_counts_far_apart_are_too_little_motion_to_tell),

@@ -271,7 +271,8 @@ TEST(the_demo_shows_each_fault_and_no_other_within_four_seconds)
 				/* At a low rate, enough spikes for a rhythm are over 2% of the intervals. */
 				bool either = cases[i].code == REMARK_PERIODIC && code == REMARK_LATE_REPORTS;
 
-				if (!either && has_remark(&result, code) != (code == cases[i].code))
+				if (!either && remark_info(code)->is_finding &&
+				    has_remark(&result, code) != (code == cases[i].code))
 					fail_msg("seed %d, case %zu: %s", seed, i, remark_info(code)->code);
 			}
 		}
