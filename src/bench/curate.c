@@ -63,22 +63,6 @@ static bool apply(json_t *about, const struct run_edit *edit)
 	return matters;
 }
 
-/* What was noted of the file or the machine is not in the raw reports. */
-static void carry_notes(json_t *to, const json_t *from)
-{
-	static const enum remark_code kept[] = { REMARK_FILE_WARNING, REMARK_PROGRAM_CLOCK,
-		                                 REMARK_OTHER_READERS };
-	json_t *note;
-	size_t i;
-
-	json_array_foreach(json_at(from, "notes"), i, note) {
-		for (size_t k = 0; k < ARRAY_LEN(kept); k++) {
-			if (json_text_is(note, "code", remark_info(kept[k])->code))
-				json_array_append(json_at(to, "notes"), note);
-		}
-	}
-}
-
 static int edit_run(struct archive *archive, int64_t id, const struct archive_run *run,
                     const struct run_edit *edit, struct error *error)
 {
@@ -89,7 +73,7 @@ static int edit_run(struct archive *archive, int64_t id, const struct archive_ru
 	if (apply(run->about, edit) && run->result && test_by_key(json_text_at(run->about, "kind"), &test))
 		status = offline_rebuild(archive, id, run->about, &figures, error);
 	if (figures) {
-		carry_notes(figures, run->result);
+		document_carry_notes(figures, run->result);
 		summary = document_summary(figures);
 	}
 	if (status == 0)

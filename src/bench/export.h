@@ -11,8 +11,20 @@ enum export_format {
 	EXPORT_FORMAT_COUNT,
 };
 
+#define EXPORT_LOSS_SIZE 512
+
 /* As --format spells them, and then NULL. */
 extern const char *const export_format_names[EXPORT_FORMAT_COUNT + 1];
 
-/* To standard output if `path` is NULL. A file is private to the user, and appears whole or not at all. */
-int export_run(struct reel *reel, enum export_format format, const char *path, struct error *error);
+/* How a file's name ends, without the first dot. */
+const char *export_ending(enum export_format format);
+
+/* False if the name's ending, in any letter case, is that of no format. */
+bool export_format_of(const char *path, enum export_format *format);
+
+/*
+ * To standard output if `path` is NULL. A file is private to the user, and appears whole or not at all.
+ * `loss` gets a sentence on what the format left out, or "" for nothing.
+ */
+int export_run(struct reel *reel, enum export_format format, const char *path, char loss[EXPORT_LOSS_SIZE],
+               struct error *error);

@@ -8,6 +8,7 @@
 #include "base/i18n.h"
 #include "base/text.h"
 #include "bench/about.h"
+#include "bench/offline.h"
 #include "report/document.h"
 #include "store/foreign.h"
 
@@ -69,7 +70,7 @@ static int analyse(struct recording *recording, const char *path, const struct i
 
 	intake->has_reports = count > 0;
 	for (; count > 0; count = recording_read(recording, reports, READ_BATCH, error))
-		analysis_add(analysis, reports, (size_t)count);
+		analysis_add(analysis, reports, recording_runs(recording) ? 0 : (size_t)count);
 	if (count == 0 && !recording_runs(recording)) {
 		analysis_add(analysis,
 		             &(struct report){ .kind = REPORT_STOP, .time_us = info->last_event_us }, 1);
@@ -156,6 +157,94 @@ static int read_database(const char *path, const struct intake_setup *setup, str
 	return status;
 }
 
+static bool is_known_kind(const json_t *document)
+{
+	const char *const *kind = document_kinds;
+
+	while (*kind && !json_text_is(document, "kind", *kind))
+		kind++;
+	return *kind;
+}
+
+/* Works out the figures of an exported run from its reports, which takes a second reading. */
+static int rework(json_t *run, const char *path, struct error *error)
+{
+	struct analysis_setup setup = about_setup(json_at(run, "about"));
+	struct report reports[READ_BATCH];
+	struct recording *recording;
+	struct stat file;
+	ssize_t count;
+
+	if (strcmp(path, "-") == 0 || (stat(path, &file) == 0 && !S_ISREG(file.st_mode))) {
+		error_describe(error, _("other settings for an exported run take a second reading of it"));
+		error_remedy(error, _("Save the recording to a file, and name that."));
+		return -ESPIPE;
+	}
+
+	int status = recording_open(path, &recording, error);
+
+	if (status < 0)
+		return status;
+
+	struct analysis *analysis = analysis_new(&setup);
+
+	while ((count = recording_read(recording, reports, READ_BATCH, error)) > 0)
+		analysis_add(analysis, reports, (size_t)count);
+
+	json_t *figures = offline_figures(analysis, json_at(run, "about"));
+
+	document_carry_notes(figures, json_at(run, "result"));
+	json_put(run, "result", figures);
+	analysis_free(analysis);
+	recording_close(recording);
+	return (int)count;
+}
+
+/* An exported run keeps its figures, unless the user says something that they depend on. */
+static int restate(json_t *run, const char *path, const struct intake_setup *setup, struct error *error)
+{
+	const json_t *document = json_at(run, "document");
+	json_t *about = json_at(run, "about");
+	enum test test;
+
+	if (!test_by_key(json_text_at(about, "kind"), &test))
+		return 0;
+
+	bool is_other_test = setup->test != TEST_BY_CONTENT && setup->test != test;
+	bool has_distance = setup->distance_mm > 0 && (is_other_test ? setup->test : test) == TEST_CPI;
+
+	if (is_other_test) {
+		json_put(about, "kind", json_string(test_info(setup->test)->key));
+		json_object_del(run, "uid");
+	}
+	if (has_distance)
+		about_add_distance(about, setup->distance_mm);
+	if (!is_other_test && !has_distance &&
+	    json_equal(json_at(about, "settings"), json_at(document, "settings")))
+		return 0;
+	return rework(run, path, error);
+}
+
+static int take_export(const json_t *runs, const char *path, const struct intake_setup *setup,
+                       const struct recording_info *info, struct intake *intake, struct error *error)
+{
+	json_t *run = json_array_get(runs, 0), *document = json_at(run, "document"), *about, *figures;
+
+	if (!is_known_kind(document)) {
+		error_describe(error, _("%s holds a run of the unknown kind '%.40s'"), path,
+		               json_text_at(document, "kind"));
+		error_remedy(error, _("Upgrade mousebench."));
+		return -ENOTSUP;
+	}
+	document_split(document, &about, &figures);
+	json_put(run, "about", about);
+	json_put(run, "result", figures);
+
+	int status = take_runs(runs, path, setup, info, intake, error);
+
+	return status < 0 ? status : restate(run, path, setup, error);
+}
+
 static int read_text(const char *path, const struct intake_setup *setup, struct intake *intake,
                      struct error *error)
 {
@@ -165,7 +254,10 @@ static int read_text(const char *path, const struct intake_setup *setup, struct 
 	if (status < 0)
 		return status;
 	status = analyse(recording, path, setup, intake, error);
-	if (status == 0 && recording_runs(recording))
+	if (status == 0 && json_at(recording_runs(recording), "0.document"))
+		status = take_export(recording_runs(recording), path, setup, recording_info(recording),
+		                     intake, error);
+	else if (status == 0 && recording_runs(recording))
 		status = take_runs(recording_runs(recording), path, setup, recording_info(recording), intake,
 		                   error);
 	recording_close(recording);

@@ -52,21 +52,25 @@ static void analyse_reports(void *analysis, const struct report *reports, size_t
 	analysis_add(analysis, reports, count);
 }
 
+json_t *offline_figures(struct analysis *analysis, const json_t *about)
+{
+	json_int_t grain_us = json_integer_value(json_at(about, "source.grain_us"));
+	struct result result;
+
+	analysis_set_grain(analysis, CLAMP(grain_us, 1, US_PER_S));
+	analysis_result(analysis, &result);
+	return document_analysis(analysis, &result);
+}
+
 static int rebuild_test(struct archive *archive, int64_t id, const json_t *about, json_t **figures,
                         struct error *error)
 {
 	struct analysis_setup setup = about_setup(about);
 	struct analysis *analysis = analysis_new(&setup);
 	int status = archive_read_reports(archive, id, analyse_reports, analysis, error);
-	struct result result;
 
-	if (status == 0) {
-		json_int_t grain_us = json_integer_value(json_at(about, "source.grain_us"));
-
-		analysis_set_grain(analysis, CLAMP(grain_us, 1, US_PER_S));
-		analysis_result(analysis, &result);
-		*figures = document_analysis(analysis, &result);
-	}
+	if (status == 0)
+		*figures = offline_figures(analysis, about);
 	analysis_free(analysis);
 	return status;
 }

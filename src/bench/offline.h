@@ -1,6 +1,7 @@
 /* Results without the loop: from the archive, or an audit. Everything here blocks. */
 #pragma once
 
+#include "measure/analysis.h"
 #include "power/audit.h"
 #include "store/archive.h"
 #include "store/profile.h"
@@ -30,3 +31,6 @@ int offline_describe_run(const char *archive_path, int64_t id, json_t **entry, s
 /* A USB power audit as a new document. */
 int offline_audit(const struct audit_scope *scope, const char *name, const struct profile *profile,
                   json_t **document, struct error *error);
+
+/* The new figures of an analysis that has had all the stored reports of the run with this record. */
+json_t *offline_figures(struct analysis *analysis, const json_t *about);

@@ -1,6 +1,75 @@
-#include "cli/commands.h"
+#include "bench/export.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/i18n.h"
+#include "cli/output.h"
+#include "cli/setup.h"
+
+/* Returns the format, or a negative errno. */
+static int choose_format(struct call *call, const char *path)
+{
+	enum export_format usual = EXPORT_JSON;
+
+	if (path && !export_format_of(path, &usual) && !OPTION_GIVEN(call->options, FORMAT)) {
+		error_describe(&call->error, _("the name %s does not say which format to write"), path);
+		error_remedy(&call->error,
+		             _("End it in .json, .csv, .evemu or .mousetester.csv, or give --format."));
+		return -EUSAGE;
+	}
+
+	int format =
+		options_word(call->options, OPTION_FORMAT, export_format_names, (int)usual, &call->error);
+
+	return format < 0 ? -EUSAGE : format;
+}
+
+static bool is_same_file(const char *one, const char *other)
+{
+	struct stat first, second;
+
+	return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+static int check_source(struct call *call, const struct shelf *shelf, const char *path)
+{
+	const char *source = call->arguments[0];
+
+	if (shelf->count > 1) {
+		error_describe(&call->error, _("%s holds %zu runs"), source, shelf->count);
+		error_remedy(&call->error, _("Import it, and export each by its number."));
+		return -EINVAL;
+	}
+	if (path && is_same_file(source, path)) {
+		error_describe(&call->error, _("%s is the file that is being exported"), path);
+		error_remedy(&call->error, _("Name another file."));
+		return -EEXIST;
+	}
+	return 0;
+}
 
 int command_export(struct call *call)
 {
-	return error_set(&call->error, ENOTSUP, "export");
+	const char *path = call->options->values[OPTION_OUTPUT];
+	char loss[EXPORT_LOSS_SIZE];
+	struct shelf shelf = { 0 };
+
+	if (path && strcmp(path, "-") == 0)
+		path = NULL;
+
+	int format = choose_format(call, path);
+	int status = format < 0 ? format : setup_shelf(call, call->arguments, 1, &shelf);
+
+	if (status == 0)
+		status = check_source(call, &shelf, path);
+	if (status == 0)
+		status = export_run(shelf.reels[0], (enum export_format)format, path, loss, &call->error);
+	if (status == 0)
+		output_file_warnings(reel_document(shelf.reels[0]));
+	if (status == 0 && loss[0])
+		fprintf(stderr, "%s\n", loss);
+	shelf_release(&shelf);
+	return status;
 }

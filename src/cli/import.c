@@ -5,22 +5,6 @@
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "report/document.h"
-#include "report/wording.h"
-
-static void write_warnings(const struct shelf *shelf)
-{
-	char message[WORDING_SIZE];
-	const json_t *note;
-	size_t k;
-
-	for (size_t i = 0; i < shelf->count; i++) {
-		json_array_foreach(json_at(reel_document(shelf->reels[i]), "notes"), k, note) {
-			wording_remark(message, note);
-			if (json_text_is(note, "code", remark_info(REMARK_FILE_WARNING)->code))
-				fprintf(stderr, "%s\n", message);
-		}
-	}
-}
 
 static void write_receipt(const json_t *receipt)
 {
@@ -62,8 +46,8 @@ int command_import(struct call *call)
 	} else if (status == 0) {
 		write_receipt(receipt);
 	}
-	if (status == 0)
-		write_warnings(&shelf);
+	for (size_t i = 0; i < shelf.count && status == 0; i++)
+		output_file_warnings(reel_document(shelf.reels[i]));
 	json_decref(receipt);
 	shelf_release(&shelf);
 	return status;

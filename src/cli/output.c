@@ -10,6 +10,7 @@
 #include "report/prometheus.h"
 #include "report/prose.h"
 #include "report/repeat.h"
+#include "report/wording.h"
 
 struct layout output_layout(FILE *stream)
 {
@@ -155,4 +156,17 @@ bool output_user_agrees(void)
 
 	return fgets(answer, sizeof answer, stdin) &&
 	       (answer[0] == 'y' || answer[0] == 'Y' || rpmatch(answer) == 1);
+}
+
+void output_file_warnings(const json_t *document)
+{
+	char message[WORDING_SIZE];
+	const json_t *note;
+	size_t i;
+
+	json_array_foreach(json_at(document, "notes"), i, note) {
+		wording_remark(message, note);
+		if (json_text_is(note, "code", remark_info(REMARK_FILE_WARNING)->code))
+			fprintf(stderr, "%s\n", message);
+	}
 }

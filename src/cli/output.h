@@ -29,3 +29,6 @@ int output_rounds(struct call *call, const struct rounds *rounds);
 
 /* Reads the answer to a question that ended in [y/N]. */
 bool output_user_agrees(void);
+
+/* What a run's document notes about the file that it is from, on standard error. */
+void output_file_warnings(const json_t *document);

@@ -43,7 +43,7 @@ void reader_warn(struct reader *reader, const char *format, ...)
 
 void reader_take_comment(struct reader *reader, const char *text)
 {
-	static const char tag[] = "mousebench:";
+	static const char tag[] = "mousebench:", grain_key[] = "grain_us=1";
 
 	/* A spreadsheet quotes a comment, and moves it along with its column. */
 	text += strspn(text, " \t\",;|");
@@ -52,6 +52,17 @@ void reader_take_comment(struct reader *reader, const char *text)
 	text = line_skip_space(text + 1);
 	if (strncasecmp(text, tag, strlen(tag)) != 0)
 		return;
+
+	/* A run's name may follow in brackets, and says nothing. */
+	char words[READER_TITLE_SIZE];
+
+	TEXT_FORMAT(words, "%.*s", (int)strcspn(text, "("), text);
+	text = words;
+
+	const char *grain = strcasestr(text, grain_key);
+
+	if (grain)
+		reader->stated_places = (int)MIN(strspn(grain + strlen(grain_key), "0"), GRAIN_PLACES_MAX);
 	if (strcasestr(text, "SIMULATED"))
 		reader->info.device.simulated = true;
 	if (!strcasestr(text, "clock="))
@@ -65,7 +76,7 @@ void reader_take_comment(struct reader *reader, const char *text)
 
 static void note_grain(struct reader *reader, int places)
 {
-	places = CLAMP(places, 0, GRAIN_PLACES_MAX);
+	places = CLAMP(places, reader->stated_places, GRAIN_PLACES_MAX);
 	if (reader->has_time && places >= reader->grain_places)
 		return;
 	reader->grain_places = places;

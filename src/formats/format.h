@@ -25,6 +25,7 @@ struct reader {
 	void *state;                   /* the format's own, zeroed at the start */
 	bool has_time;
 	bool clock_stated; /* info.stamper is what the file says, not what its format suggests */
+	int stated_places; /* the file says that its grain is no finer than this */
 	int64_t span_us;   /* the sum of forward steps */
 	int grain_places;  /* info.grain_us is 10 to this power */
 };

@@ -58,6 +58,7 @@ const struct recording_info *recording_info(const struct recording *recording);
  *            settings, conditions. Any but the kind may be absent
  *   events   the raw records of a latency or a power run
  *   result   its figures; absent if they are to be worked out from the events
+ *   document in place of about and result, the two as one, from our JSON
  *   uid      absent unless the run comes from an archive of ours
  *
  * Only a file with one run may give reports too. They are then the run's whole stream, its marks included.

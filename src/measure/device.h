@@ -26,3 +26,9 @@ struct device {
 	bool simulated;
 	struct device_usb usb;
 };
+
+/* As JSON has it: "usb" and so on, "other", or "" for 0. */
+const char *device_bus_name(uint16_t bus);
+
+/* The reverse; 0 if the name does not tell. */
+uint16_t device_bus_by_name(const char *name);

@@ -1,6 +1,5 @@
 #include "report/document.h"
 
-#include <linux/input.h>
 #include <math.h>
 #include <string.h>
 
@@ -13,25 +12,6 @@
 const char *const document_kinds[] = {
 	"rate", "buttons", "wheel", "motion", "cpi", "latency", "power", NULL
 };
-
-static const char *bus_name(uint16_t bus)
-{
-	static const struct {
-		uint16_t bus;
-		const char *name;
-	} names[] = { { 0, "" },
-		      { BUS_USB, "usb" },
-		      { BUS_BLUETOOTH, "bluetooth" },
-		      { BUS_VIRTUAL, "virtual" },
-		      { BUS_I8042, "ps2" },
-		      { BUS_I2C, "i2c" } };
-
-	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
-		if (names[i].bus == bus)
-			return names[i].name;
-	}
-	return "other";
-}
 
 static json_t *usb_json(const struct device_usb *usb)
 {
@@ -57,7 +37,7 @@ json_t *document_device(const struct device *device)
 	json_put(object, "id", json_text_or_null(id));
 	json_put(object, "node", json_text_or_null(device->node));
 	json_put(object, "serial", json_text_or_null(device->serial));
-	json_put(object, "bus", json_text_or_null(bus_name(device->bus)));
+	json_put(object, "bus", json_text_or_null(device_bus_name(device->bus)));
 	json_put(object, "absolute", json_boolean(device->absolute));
 	json_put(object, "usb", usb_json(&device->usb));
 	return object;
@@ -232,6 +212,21 @@ static json_t *latency_figures(const json_t *events)
 json_t *document_events(const char *kind, const json_t *events)
 {
 	return strcmp(kind, "power") == 0 ? power_figures(events) : latency_figures(events);
+}
+
+void document_carry_notes(json_t *to, const json_t *from)
+{
+	static const enum remark_code kept[] = { REMARK_FILE_WARNING, REMARK_PROGRAM_CLOCK,
+		                                 REMARK_OTHER_READERS };
+	json_t *note;
+	size_t i;
+
+	json_array_foreach(json_at(from, "notes"), i, note) {
+		for (size_t k = 0; k < ARRAY_LEN(kept); k++) {
+			if (json_text_is(note, "code", remark_info(kept[k])->code))
+				json_array_append(json_at(to, "notes"), note);
+		}
+	}
 }
 
 static void copy_path(json_t *to, const json_t *from, const char *path)

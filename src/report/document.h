@@ -40,6 +40,9 @@ json_t *document_logbook(const struct logbook *logbook);
 /* The figures of a power or a latency run, by its kind, from the array of its events. */
 json_t *document_events(const char *kind, const json_t *events);
 
+/* For figures that were worked out again: what was noted of the file or the machine is not in the reports. */
+void document_carry_notes(json_t *to, const json_t *from);
+
 /* The status, verdict and headline figures, for lists of runs. */
 json_t *document_summary(const json_t *figures);
 

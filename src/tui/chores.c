@@ -119,6 +119,7 @@ static void export(struct job *job)
 {
 	struct chore *chore = chore_of(job);
 	struct reel *reel = NULL;
+	char loss[EXPORT_LOSS_SIZE];
 
 	if (access(chore->path, F_OK) == 0) {
 		chore->status = error_set(&chore->error, EEXIST, _("%s exists"), chore->path);
@@ -127,7 +128,9 @@ static void export(struct job *job)
 	}
 	chore->status = reel_open_run(chore->archive_path, chore->id, &reel, &chore->error);
 	if (chore->status == 0)
-		chore->status = export_run(reel, chore->format, chore->path, &chore->error);
+		chore->status = export_run(reel, chore->format, chore->path, loss, &chore->error);
+	if (chore->status == 0 && loss[0])
+		text_append(chore->done_text, sizeof chore->done_text, ". %s", loss);
 	reel_close(reel);
 }
 
@@ -144,14 +147,10 @@ static struct chore *file_chore_new(struct app *app, const char *usual)
 
 static void submit_export(struct app *app)
 {
-	static const char *const endings[EXPORT_FORMAT_COUNT] = { [EXPORT_CSV] = "csv",
-		                                                  [EXPORT_JSON] = "json",
-		                                                  [EXPORT_EVEMU] = "evemu",
-		                                                  [EXPORT_MOUSETESTER] = "mousetester.csv" };
 	enum export_format format = (enum export_format)app->form.fields[1].choice;
 	char usual[PROFILE_VALUE_SIZE];
 
-	TEXT_FORMAT(usual, "%s.%s", app->form.fields[0].placeholder, endings[format]);
+	TEXT_FORMAT(usual, "%s.%s", app->form.fields[0].placeholder, export_ending(format));
 
 	struct chore *chore = file_chore_new(app, usual);
 

@@ -1,0 +1,134 @@
+#include "formats/writer.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+static unsigned int traits_of_frame(const struct report *frame)
+{
+	unsigned int edges = frame->pressed | frame->released, traits = 0;
+
+	if (report_has_motion(frame))
+		traits |= frame->flags & REPORT_TIME_ONLY ? TRAIT_BARE_TIMES : TRAIT_COUNTS;
+	if (frame->flags & REPORT_ABSOLUTE)
+		traits |= TRAIT_POSITIONS;
+	if (edges % (1U << WRITER_MAIN_BUTTONS))
+		traits |= TRAIT_MAIN_BUTTONS;
+	if (edges >> WRITER_MAIN_BUTTONS)
+		traits |= TRAIT_OTHER_BUTTONS;
+	return report_has_wheel(frame) ? traits | TRAIT_WHEELS : traits;
+}
+
+static unsigned int traits_of(const struct report *report)
+{
+	switch ((enum report_kind)report->kind) {
+	case REPORT_FRAME:
+		return traits_of_frame(report);
+	case REPORT_OVERRUN:
+		return TRAIT_OVERRUNS;
+	case REPORT_UNPLUG:
+	case REPORT_CUT:
+		return TRAIT_INTERRUPTION;
+	case REPORT_SUSPENDED:
+	case REPORT_RESUMED:
+		return TRAIT_SUSPENDS;
+	case REPORT_PHASE:
+		return TRAIT_PHASES;
+	case REPORT_STOP:
+		break;
+	}
+	return 0;
+}
+
+void inventory_add(void *context, const struct report *reports, size_t count)
+{
+	struct inventory *inventory = context;
+
+	for (const struct report *each = reports; each < reports + count; each++) {
+		const int32_t position[] = { each->x, each->y };
+
+		if (inventory->reports++ == 0)
+			inventory->earliest_us = inventory->latest_us = each->time_us;
+		inventory->earliest_us = MIN(inventory->earliest_us, each->time_us);
+		inventory->latest_us = MAX(inventory->latest_us, each->time_us);
+		inventory->traits |= traits_of(each);
+		inventory->buttons |= each->pressed | each->released;
+		inventory->has_fine_wheel |= each->wheel_hires || each->hwheel_hires;
+		inventory->stopped |= each->kind == REPORT_STOP;
+		for (size_t axis = 0; axis < ARRAY_LEN(position); axis++) {
+			inventory->least[axis] = MIN(inventory->least[axis], position[axis]);
+			inventory->most[axis] = MAX(inventory->most[axis], position[axis]);
+		}
+	}
+}
+
+void inventory_end(struct inventory *inventory)
+{
+	if (!inventory->stopped)
+		inventory->traits |= TRAIT_INTERRUPTION;
+}
+
+void writer_put(struct writer *writer, const struct writer_format *format, const struct report *report)
+{
+	uint16_t both = report->pressed & report->released;
+
+	format->put(writer, report);
+	writer->written++;
+	writer->held =
+		(uint16_t)(((writer->held | report->pressed) & ~report->released) | (writer->held & both));
+}
+
+bool writer_is_simulated(const struct writer *writer)
+{
+	return json_is_true(json_at(writer->document, "demo"));
+}
+
+const char *writer_clock(const struct writer *writer)
+{
+	const json_t *source = json_at(writer->document, "source");
+
+	if (!json_at(source, "clock") || json_text_is(source, "clock", "kernel"))
+		return "kernel";
+	return json_text_is(source, "clock", "program") ? "program" : "unknown";
+}
+
+void writer_comments(const struct writer *writer)
+{
+	if (writer_is_simulated(writer))
+		fputs("# mousebench: SIMULATED\n", writer->out);
+	fprintf(writer->out, "# mousebench: clock=%s\n", writer_clock(writer));
+}
+
+void writer_time(const struct writer *writer, int64_t time_us, enum time_unit unit)
+{
+	uint64_t since_us = (uint64_t)time_us - (uint64_t)writer->inventory.earliest_us;
+	uint64_t fraction = since_us % decimal_power((int)unit);
+	int places = (int)unit;
+
+	for (int64_t grain = writer->grain_us; grain >= 10 && places > 0 && fraction % 10 == 0; grain /= 10) {
+		fraction /= 10;
+		places--;
+	}
+	fprintf(writer->out, "%" PRIu64, since_us / decimal_power((int)unit));
+	if (places > 0)
+		fprintf(writer->out, ".%0*" PRIu64, places, fraction);
+}
+
+void writer_plain_text(const struct writer *writer, const char *text, const char *banned)
+{
+	enum {
+		LINE_SEPARATOR = 0x2028,
+		PARAGRAPH_SEPARATOR = 0x2029
+	};
+
+	while (*text) {
+		const char *start = text;
+		uint32_t character = text_next(&text);
+
+		if (character == TEXT_INVALID || text_is_control(character) || character == LINE_SEPARATOR ||
+		    character == PARAGRAPH_SEPARATOR || strchr(banned, *start))
+			fputc(' ', writer->out);
+		else
+			fwrite(start, 1, (size_t)(text - start), writer->out);
+	}
+}

@@ -1,0 +1,74 @@
+/* What a format that runs are exported in implements, and the services it gets. */
+#pragma once
+
+#include "formats/format.h"
+
+/* What a stream of reports can hold that some formats cannot. */
+enum trait {
+	TRAIT_COUNTS = 1 << 0,
+	TRAIT_BARE_TIMES = 1 << 1, /* reports without counts */
+	TRAIT_POSITIONS = 1 << 2,
+	TRAIT_MAIN_BUTTONS = 1 << 3, /* left, right and middle */
+	TRAIT_OTHER_BUTTONS = 1 << 4,
+	TRAIT_WHEELS = 1 << 5,
+	TRAIT_OVERRUNS = 1 << 6,
+	TRAIT_SUSPENDS = 1 << 7,
+	TRAIT_PHASES = 1 << 8,
+	TRAIT_INTERRUPTION = 1 << 9, /* an unplug, a cut, or no stop */
+};
+
+#define WRITER_MAIN_BUTTONS 3
+
+/* What a header has to know of the reports below it. Start from all zeros. */
+struct inventory {
+	unsigned int traits;
+	uint64_t reports;
+	int64_t earliest_us, latest_us;
+	uint16_t buttons;
+	int32_t least[2], most[2]; /* the range of the positions, with 0 in it */
+	bool has_fine_wheel, stopped;
+};
+
+/* A report_sink. Call inventory_end() after the last report. */
+void inventory_add(void *context, const struct report *reports, size_t count);
+void inventory_end(struct inventory *inventory);
+
+struct writer {
+	FILE *out;
+	const json_t *document, *events;
+	const char *uid;  /* "" if the run has none */
+	int64_t grain_us; /* the steps of the clock that stamped the reports */
+	struct inventory inventory;
+	uint64_t written; /* reports before this one */
+	uint16_t held;    /* buttons down before this report */
+};
+
+/* Any of the functions may be NULL. A failure to write stays in the stream. */
+struct writer_format {
+	unsigned int traits; /* those it keeps */
+	void (*begin)(const struct writer *writer);
+	void (*put)(const struct writer *writer, const struct report *report);
+	void (*end)(const struct writer *writer);
+};
+
+extern const struct writer_format writer_csv;
+extern const struct writer_format writer_evemu;
+extern const struct writer_format writer_json;
+extern const struct writer_format writer_latency_csv;
+extern const struct writer_format writer_mousetester;
+
+void writer_put(struct writer *writer, const struct writer_format *format, const struct report *report);
+
+bool writer_is_simulated(const struct writer *writer);
+
+/* Whose clock stamped the reports: "kernel", "program" or "unknown". */
+const char *writer_clock(const struct writer *writer);
+
+/* The "# mousebench:" lines. */
+void writer_comments(const struct writer *writer);
+
+/* A time, counted from the earliest, with no more decimals than the clock had. */
+void writer_time(const struct writer *writer, int64_t time_us, enum time_unit unit);
+
+/* Text for a header, with a space for each control character and each of `banned`. */
+void writer_plain_text(const struct writer *writer, const char *text, const char *banned);

@@ -1,0 +1,36 @@
+#include "measure/device.h"
+
+#include <linux/input.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+static const struct {
+	uint16_t bus;
+	const char *name;
+} buses[] = {
+	{ 0, "" },
+	{ BUS_USB, "usb" },
+	{ BUS_BLUETOOTH, "bluetooth" },
+	{ BUS_VIRTUAL, "virtual" },
+	{ BUS_I8042, "ps2" },
+	{ BUS_I2C, "i2c" },
+};
+
+const char *device_bus_name(uint16_t bus)
+{
+	for (size_t i = 0; i < ARRAY_LEN(buses); i++) {
+		if (buses[i].bus == bus)
+			return buses[i].name;
+	}
+	return "other";
+}
+
+uint16_t device_bus_by_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(buses); i++) {
+		if (strcmp(buses[i].name, name) == 0)
+			return buses[i].bus;
+	}
+	return 0;
+}
