@@ -242,8 +242,8 @@ static bool evemu_recognises(const struct line *line)
 		return decimal_is_digit(*line_skip_space(text + 2));
 	if (tag == 'I')
 		return take_ids(&device, text + 2);
-	if (tag == 'N')
-		return line_is_space(text[2]);
+	if (tag == 'N') /* but not that of /proc/bus/input/devices, which people paste above other logs */
+		return line_is_space(text[2]) && !text_starts_with(text + 2, " Name=\"");
 	return strncasecmp(text, "# EVEMU 1.", strlen("# EVEMU 1.")) == 0;
 }
 

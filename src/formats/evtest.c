@@ -1,11 +1,208 @@
-#include "formats/format.h"
+/* What evtest prints, in the wording of any version, as pasted from a terminal. */
+#include <linux/input-event-codes.h>
+#include <stdlib.h>
 
-static bool recognises(const struct line *line)
+#include "base/i18n.h"
+#include "base/text.h"
+#include "formats/transcript.h"
+
+#define EVENT_START "Event: time"
+#define DRIVER_START "Input driver version"
+#define IDS_START "Input device ID:"
+#define NAME_START "Input device name:"
+
+struct evtest {
+	struct transcript transcript;
+	int64_t listed_type;  /* whose codes the header is listing */
+	uint64_t broken_line; /* harmless unless events follow it */
+};
+
+/* Some versions name the code from the table of types, and the oldest call all but code 0 "Config Sync". */
+static const struct sync {
+	const char *name;
+	int code;
+} syncs[] = {
+	{ "SYN_REPORT", SYN_REPORT },   { "Report Sync", SYN_REPORT }, { "EV_SYN", SYN_REPORT },
+	{ "SYN_DROPPED", SYN_DROPPED }, { "EV_ABS", SYN_DROPPED },     { "SYN_MT_REPORT", SYN_MT_REPORT },
+	{ "EV_REL", SYN_MT_REPORT },    { "SYN_CONFIG", SYN_CONFIG },  { "Config Sync", SYN_CONFIG },
+};
+
+/* These three return the end of what they read, or NULL if it is not there or `cursor` already is NULL. */
+static const char *after(const char *cursor, const char *words)
 {
-	(void)line;
+	if (!cursor)
+		return NULL;
+	for (cursor = line_skip_space(cursor); *words; words++) {
+		if (*words == ' ')
+			cursor = line_skip_space(cursor);
+		else if (strncasecmp(cursor++, words, 1) != 0)
+			return NULL;
+	}
+	return cursor;
+}
+
+static const char *after_number(const char *cursor, const char *label, int base, int64_t *out)
+{
+	char *end;
+
+	cursor = after(cursor, label);
+	if (!cursor)
+		return NULL;
+	*out = strtoll(cursor, &end, base);
+	return end == cursor ? NULL : end;
+}
+
+/* Such as "type 2 (EV_REL),". */
+static const char *after_field(const char *cursor, const char *label, int64_t *out)
+{
+	cursor = after_number(cursor, label, 10, out);
+	if (after(cursor, "("))
+		cursor = after(strchr(cursor, ')'), ")");
+	return after(cursor, ",");
+}
+
+/* The start of the time. Keys that the terminal echoed, or a prompt, may stand in front of an event. */
+static const char *find_event(const char *text)
+{
+	for (; (text = strpbrk(text, "Ee")); text++) {
+		const char *time = after(text, EVENT_START);
+
+		if (time)
+			return line_skip_space(time);
+	}
+	return NULL;
+}
+
+static bool parse_sync(const char *cursor, struct transcript_event *event)
+{
+	cursor += strspn(cursor, " \t-+>");
+	for (size_t i = 0; i < ARRAY_LEN(syncs); i++) {
+		const char *end = after(cursor, syncs[i].name);
+
+		if (end) {
+			*event = (struct transcript_event){ event->time, EV_SYN, syncs[i].code, 0 };
+			return !find_event(end);
+		}
+	}
 	return false;
 }
 
+static bool parse_event(const char *cursor, struct transcript_event *event)
+{
+	cursor = after(decimal_parse(cursor, &event->time), ",");
+	if (!cursor)
+		return false;
+	if (!after(cursor, "type"))
+		return parse_sync(cursor, event);
+	cursor = after_field(after_field(cursor, "type", &event->type), "code", &event->code);
+
+	/* A scan code is in hexadecimal, and tells which key it was. */
+	if (event->type == EV_MSC)
+		return after(cursor, "value") != NULL;
+	cursor = after_number(cursor, "value", 10, &event->value);
+	return cursor && (!*line_skip_space(cursor) || after(cursor, "^C"));
+}
+
+static int take_event(struct reader *reader, const char *time, struct report *out)
+{
+	struct evtest *evtest = reader->state;
+	struct transcript_event event = { 0 };
+
+	if (!parse_event(time, &event)) {
+		if (!evtest->broken_line)
+			evtest->broken_line = reader->lines.number;
+		return 0;
+	}
+	if (!evtest->broken_line)
+		return transcript_add(&evtest->transcript, reader, &event, out);
+	reader->parsed_line = evtest->broken_line;
+	return reader_fail(reader,
+	                   _("An event reads 'Event: time SECONDS, type N (NAME), code N (NAME), value N'. "
+	                     "Correct or remove that line."),
+	                   _("the event is incomplete or damaged"));
+}
+
+static void take_ids(struct device *device, const char *cursor)
+{
+	int64_t bus = 0, vendor = 0, product = 0;
+
+	cursor = after_number(after_number(cursor, "bus", 16, &bus), "vendor", 16, &vendor);
+	if (!after_number(cursor, "product", 16, &product))
+		return;
+	device->bus = (uint16_t)bus;
+	device->vendor = (uint16_t)vendor;
+	device->product = (uint16_t)product;
+}
+
+static void take_name(struct device *device, const char *cursor)
+{
+	const char *start = strchr(cursor, '"'), *end = strrchr(cursor, '"');
+
+	if (start != end)
+		TEXT_FORMAT(device->name, "%.*s", (int)(end - start - 1), start + 1);
+}
+
+static void take_description(struct reader *reader, const char *text)
+{
+	struct evtest *evtest = reader->state;
+	int64_t code;
+
+	if (after(text, IDS_START)) {
+		/* An earlier try, on another device, may have printed a header and no events. */
+		evtest->transcript.abilities = (struct abilities){ 0 };
+		take_ids(&reader->info.device, after(text, IDS_START));
+	} else if (after(text, NAME_START)) {
+		take_name(&reader->info.device, text);
+	} else if (after_number(text, "Event code", 10, &code)) {
+		abilities_add(&evtest->transcript.abilities, evtest->listed_type, code);
+	} else {
+		after_number(text, "Event type", 10, &evtest->listed_type);
+	}
+}
+
+static bool starts_header(const char *text)
+{
+	return after(text, DRIVER_START) || after(text, IDS_START) || after(text, NAME_START);
+}
+
+static int evtest_take(struct reader *reader, const struct line *line, struct report *out)
+{
+	struct evtest *evtest = reader->state;
+	const char *time = find_event(line->text);
+
+	if (time)
+		return take_event(reader, time, out);
+	if (!reader->has_time)
+		take_description(reader, line->text);
+	else if (starts_header(line->text))
+		return reader_fail(reader, _("Split the file there, and read each recording by itself."),
+		                   _("a second recording starts here"));
+	else if (*line_skip_space(line->text))
+		transcript_skip(&evtest->transcript, reader->lines.number);
+	return 0;
+}
+
+static void evtest_finish(struct reader *reader)
+{
+	const struct evtest *evtest = reader->state;
+
+	transcript_finish(&evtest->transcript, reader, evtest->broken_line);
+}
+
+static bool evtest_recognises(const struct line *line)
+{
+	const char *time = find_event(line->text);
+	struct transcript_event event = { 0 };
+
+	return time ? parse_event(time, &event) : starts_header(line->text);
+}
+
 const struct format format_evtest = {
-	.name = "evtest", .description = "evtest", .state_size = 1, .recognises = recognises
+	.name = "evtest",
+	.description = N_("the output of evtest"),
+	.stamper = STAMPER_KERNEL,
+	.state_size = sizeof(struct evtest),
+	.recognises = evtest_recognises,
+	.take = evtest_take,
+	.finish = evtest_finish,
 };

@@ -17,8 +17,8 @@ int reader_fail(struct reader *reader, const char *remedy, const char *format, .
 	va_start(args, format);
 	vsnprintf(cause, sizeof cause, format, args);
 	va_end(args);
-	error_describe(&reader->error, _("%s, line %" PRIu64 ": %s"), reader->lines.name,
-	               reader->lines.number, cause);
+	error_describe(&reader->error, _("%s, line %" PRIu64 ": %s"), reader->lines.name, reader_line(reader),
+	               cause);
 	error_remedy(&reader->error, "%s", remedy);
 	return -EINVAL;
 }

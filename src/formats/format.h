@@ -23,6 +23,7 @@ struct reader {
 	char title[READER_TITLE_LINES]
 		  [READER_TITLE_SIZE]; /* above the recognised line, nearest first; none blank */
 	void *state;                   /* the format's own, zeroed at the start */
+	uint64_t parsed_line; /* the line that a fault is in, if a parser has read ahead of it; or 0 */
 	bool has_time;
 	bool clock_stated; /* info.stamper is what the file says, not what its format suggests */
 	int stated_places; /* the file says that its grain is no finer than this */
@@ -35,6 +36,7 @@ struct format {
 	const char *description; /* for the list of known formats */
 	size_t state_size;
 	enum stamper stamper;
+	bool has_description; /* a line of its title is free text, and so may be a number */
 
 	/* Whether a file of this format can begin with the line. The lines above it are a title. */
 	bool (*recognises)(const struct line *line);
@@ -68,6 +70,11 @@ extern const struct format format_libinput;
 extern const struct format format_mouseplotter;
 extern const struct format format_mousetester;
 extern const struct format format_xlat;
+
+static inline uint64_t reader_line(const struct reader *reader)
+{
+	return reader->parsed_line ? reader->parsed_line : reader->lines.number;
+}
 
 /* Describes a fault in the current line. Returns -EINVAL. */
 int reader_fail(struct reader *reader, const char *remedy, const char *format, ...) PRINTF_LIKE(3);

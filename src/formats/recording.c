@@ -119,7 +119,7 @@ static int recognise(struct recording *recording)
 		return status < 0 ? status : refuse_unknown(reader, &title);
 
 	/* One such line may be a date or a resolution; more look like data that is out of place. */
-	if (title.numeric_lines > 1)
+	if (title.numeric_lines > 1U + recording->format->has_description)
 		reader_warn(reader,
 		            _("%u rows of numbers above the header in line %" PRIu64 " were left out"),
 		            title.numeric_lines, reader->lines.number);

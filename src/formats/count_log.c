@@ -1,0 +1,124 @@
+#include "formats/count_log.h"
+
+#include "base/i18n.h"
+#include "base/text.h"
+
+#define PADDING ",;\t| "
+#define PLOTTER_TAG "(MousePlotter "
+#define PLOTTER_FIXED_CPI 800
+#define CPI_PLACES 3
+/* A thousands separator that is taken for a decimal mark gives less than this, and no mouse does. */
+#define CPI_MIN 50
+#define CPI_MAX 100000
+
+/* A line of the title, without the empty cells and the quotes that a spreadsheet puts around it. */
+static void unwrap(const char *line, char out[READER_TITLE_SIZE])
+{
+	const char *start = line + strspn(line, PADDING), *end = strchr(start, '\0');
+
+	while (start[0] == '"' && start[1] == '"' && start[2] != '"')
+		start += 2 + strspn(start + 2, PADDING);
+	if (*start == '"' && strchr(start + 1, '"')) {
+		for (start++; *start && (*start != '"' || *++start == '"'); start++)
+			*out++ = *start;
+	} else {
+		while (end > start && strchr(PADDING, end[-1]))
+			end--;
+		out = mempcpy(out, start, (size_t)(end - start));
+	}
+	*out = '\0';
+}
+
+static void take_description(struct reader *reader, char *text)
+{
+	struct count_log *log = reader->state;
+	char *tag = strcasestr(text, PLOTTER_TAG);
+
+	reader->info.device.simulated |= strcasestr(text, "SIMULATED") != NULL;
+	log->by_plotter = tag != NULL;
+	if (tag)
+		*tag = '\0';
+	if (text[0] == '\'' && text[1] && strchr("=+-@'", text[1]))
+		text++; /* it kept a spreadsheet from seeing a formula */
+	if (strcasecmp(text, "MouseTester") != 0 && strcasecmp(text, "MousePlotter") != 0)
+		TEXT_COPY(reader->info.device.name, text_trim(text));
+}
+
+static void take_resolution(struct reader *reader, const char *text, const struct decimal *number)
+{
+	const struct count_log *log = reader->state;
+	int64_t scaled = -1;
+
+	decimal_scale(number, CPI_PLACES, &scaled);
+
+	double cpi = (double)scaled / (double)decimal_power(CPI_PLACES);
+
+	/* MousePlotter's loggers write the same number for every mouse. */
+	if (scaled == 0 || (log->by_plotter && cpi == PLOTTER_FIXED_CPI))
+		return;
+	if (cpi >= CPI_MIN && cpi <= CPI_MAX)
+		reader->info.dpi = cpi;
+	else
+		reader_warn(reader,
+		            _("the resolution '%.20s' is not plausible and was left out; give it with --set "
+		              "dpi=N"),
+		            text);
+}
+
+static void take_title(struct reader *reader)
+{
+	char lines[READER_TITLE_LINES + 2][READER_TITLE_SIZE] = { "" };
+	struct decimal number;
+	size_t count = 0;
+
+	for (size_t i = 0; i < READER_TITLE_LINES; i++) {
+		unwrap(reader->title[i], lines[count]);
+		count += lines[count][0] != '\0';
+	}
+
+	bool has_resolution = decimal_parse_cell(lines[0], strlen(lines[0]), &number);
+
+	take_description(reader, lines[has_resolution]);
+	if (has_resolution)
+		take_resolution(reader, lines[0], &number);
+}
+
+bool count_log_recognises(const struct line *line, const struct column columns[COUNT_LOG_COLUMNS])
+{
+	struct header header;
+
+	return table_find_header(line, columns, COUNT_LOG_COLUMNS, &header);
+}
+
+static int take_row(struct reader *reader, struct report *out)
+{
+	const struct count_log *log = reader->state;
+
+	*out = (struct report){ .kind = REPORT_FRAME };
+
+	int status = table_count(&log->table, reader, log->numbers, COUNT_LOG_X, &out->dx);
+
+	if (status == 0)
+		status = table_count(&log->table, reader, log->numbers, COUNT_LOG_Y, &out->dy);
+	if (status == 0)
+		status = reader_take_time(reader, &log->numbers[COUNT_LOG_TIME], TIME_UNIT_MS);
+	out->time_us = reader->info.last_event_us;
+	out->flags = out->dx || out->dy ? REPORT_MOTION : 0;
+	return status < 0 ? status : 1;
+}
+
+int count_log_take(struct reader *reader, const struct line *line,
+                   const struct column columns[COUNT_LOG_COLUMNS], struct report *out)
+{
+	struct count_log *log = reader->state;
+	struct header header;
+	int status = -EINVAL;
+
+	if (log->table.header.columns)
+		status = table_read(&log->table, reader, line, log->numbers);
+	else
+		take_title(reader);
+	if (status < 0 && table_find_header(line, columns, COUNT_LOG_COLUMNS, &header))
+		return table_start(&log->table, reader, &header);
+	return status > 0 ? take_row(reader, out) : status;
+}

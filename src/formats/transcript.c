@@ -1,0 +1,79 @@
+#include "formats/transcript.h"
+
+#include <inttypes.h>
+#include <linux/input-event-codes.h>
+
+#include "base/i18n.h"
+
+void abilities_add(struct abilities *abilities, int64_t type, int64_t code)
+{
+	abilities->known = true;
+	abilities->relative |= type == EV_REL && code == REL_X;
+	abilities->absolute |= type == EV_ABS && code == ABS_X;
+	abilities->button |= type == EV_KEY && code == BTN_LEFT;
+	abilities->touch |= type == EV_KEY && (code == BTN_TOOL_FINGER || code == BTN_TOOL_PEN);
+}
+
+bool abilities_are_of_mouse(const struct abilities *abilities)
+{
+	return abilities->button && (abilities->relative || (abilities->absolute && !abilities->touch));
+}
+
+void transcript_skip(struct transcript *transcript, uint64_t line_number)
+{
+	if (!transcript->skipped_line)
+		transcript->skipped_line = line_number;
+}
+
+/* The text may stand for events that were removed, so two halves of different frames must not join. */
+static void note_break(struct transcript *transcript, bool time_has_moved)
+{
+	if (transcript->breaks++ == 0)
+		transcript->first_break_line = transcript->skipped_line;
+	if (time_has_moved)
+		transcript->frame = (struct frame){ 0 };
+}
+
+int transcript_add(struct transcript *transcript, struct reader *reader, const struct transcript_event *event,
+                   struct report *out)
+{
+	int64_t before_us = reader->info.last_event_us;
+	bool had_time = reader->has_time;
+
+	if (event->type < 0 || event->type > EV_MAX || event->code < 0 || event->code > KEY_MAX ||
+	    event->value < INT32_MIN || event->value > INT32_MAX)
+		return reader_fail(reader, _("No kernel sends such an event. Correct or remove that line."),
+		                   _("a number in the event is out of range"));
+
+	int status = reader_take_time(reader, &event->time, TIME_UNIT_S);
+
+	if (status < 0)
+		return status;
+	if (transcript->skipped_line && transcript->skipped_line < reader_line(reader)) {
+		if (had_time)
+			note_break(transcript, reader->info.last_event_us != before_us);
+		transcript->skipped_line = 0;
+	}
+	transcript->in_frame = event->type != EV_SYN;
+	if (!frame_add(&transcript->frame, reader->info.last_event_us, (uint16_t)event->type,
+	               (uint16_t)event->code, (int32_t)event->value, out))
+		return 0;
+	if (!transcript->abilities.relative &&
+	    (transcript->abilities.absolute || (out->flags & REPORT_ABSOLUTE)))
+		reader->info.device.absolute = true;
+	return 1;
+}
+
+void transcript_finish(const struct transcript *transcript, struct reader *reader, uint64_t cut_line)
+{
+	if (transcript->breaks)
+		reader_warn(reader,
+		            _("other text among the events was skipped, first in line %" PRIu64
+		              "; if events were removed there, that gap is not the mouse's"),
+		            transcript->first_break_line);
+	if (transcript->in_frame || frame_is_open(&transcript->frame))
+		reader_warn(reader, _("the last report is cut off before its SYN_REPORT and was left out"));
+	else if (cut_line)
+		reader_warn(reader, _("the last line (%" PRIu64 ") seems cut off and was left out"),
+		            cut_line);
+}
