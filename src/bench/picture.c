@@ -8,12 +8,18 @@
 #include "report/wording.h"
 
 const char *const picture_kind_names[] = {
-	[PICTURE_USUAL] = "auto",        [PICTURE_RAW] = "raw",
-	[PICTURE_BOX] = "box",           [PICTURE_ECDF] = "ecdf",
-	[PICTURE_HISTOGRAM] = "histogram", [PICTURE_WINDOWS] = "windows",
-	[PICTURE_INTERVAL] = "interval", [PICTURE_FREQUENCY] = "frequency",
-	[PICTURE_COUNTS] = "counts",     [PICTURE_VELOCITY] = "velocity",
-	[PICTURE_PATH] = "path",         [PICTURE_KIND_COUNT] = NULL,
+	[PICTURE_USUAL] = "auto",
+	[PICTURE_RAW] = "raw",
+	[PICTURE_BOX] = "box",
+	[PICTURE_ECDF] = "ecdf",
+	[PICTURE_HISTOGRAM] = "histogram",
+	[PICTURE_WINDOWS] = "windows",
+	[PICTURE_INTERVAL] = "interval",
+	[PICTURE_FREQUENCY] = "frequency",
+	[PICTURE_COUNTS] = "counts",
+	[PICTURE_VELOCITY] = "velocity",
+	[PICTURE_PATH] = "path",
+	[PICTURE_KIND_COUNT] = NULL,
 };
 
 static int parse_time(const char *text, int64_t *time_us, struct error *error)
@@ -36,7 +42,8 @@ static int parse_time(const char *text, int64_t *time_us, struct error *error)
 
 int picture_parse_span(const char *from, const char *to, struct picture_order *order, struct error *error)
 {
-	if ((from && parse_time(from, &order->from_us, error) < 0) || (to && parse_time(to, &order->to_us, error) < 0))
+	if ((from && parse_time(from, &order->from_us, error) < 0) ||
+	    (to && parse_time(to, &order->to_us, error) < 0))
 		return -EINVAL;
 	if (to && order->to_us <= order->from_us)
 		return error_set(error, EINVAL, _("the span must end after it begins, and not at %s"), to);
@@ -54,12 +61,13 @@ int picture_check_order(const struct picture_order *order, struct error *error)
 
 	if (has_span(order) && order->kind != PICTURE_USUAL && order->kind < PICTURE_WINDOWS) {
 		error_describe(error, _("the %s plot is always of whole runs"), name);
-		error_remedy(error, _("A span suits windows, interval, frequency, counts, velocity and path."));
+		error_remedy(error,
+		             _("A span suits windows, interval, frequency, counts, velocity and path."));
 		return -EINVAL;
 	}
 	if (order->logarithmic && order->kind >= PICTURE_COUNTS)
-		return error_set(error, EINVAL, _("the %s plot has negative values, so it cannot be logarithmic"),
-		                 name);
+		return error_set(error, EINVAL,
+		                 _("the %s plot has negative values, so it cannot be logarithmic"), name);
 	return 0;
 }
 
@@ -100,7 +108,8 @@ static void name_run(char out[PICTURE_TEXT_SIZE], const json_t *run)
 	bool untitled = strcmp(title, TEXT_SAFE(path)) == 0;
 
 	if (id)
-		text_format(out, PICTURE_TEXT_SIZE, "#%lld %s", (long long)id, untitled ? base_name(title) : title);
+		text_format(out, PICTURE_TEXT_SIZE, "#%lld %s", (long long)id,
+		            untitled ? base_name(title) : title);
 	else if (untitled || !path[0])
 		text_copy(out, PICTURE_TEXT_SIZE, untitled ? base_name(title) : title);
 	else
@@ -163,8 +172,8 @@ int picture_refuse(const struct sitting *sitting, size_t run, const char *why, c
 	char name[PICTURE_TEXT_SIZE];
 
 	name_run(name, reel_document(sitting->reels[run]));
-	error_describe(sitting->error, _("no %s plot of %.200s: %s"), picture_kind_names[sitting->order.kind], name,
-	               why);
+	error_describe(sitting->error, _("no %s plot of %.200s: %s"), picture_kind_names[sitting->order.kind],
+	               name, why);
 	error_remedy(sitting->error, "%s", remedy);
 	return -ENODATA;
 }
@@ -193,7 +202,8 @@ static int check_runs(const struct sitting *sitting)
 			return picture_refuse(sitting, i, _("latency runs share no axis with other runs"),
 			                      _("Make a picture of each kind of run."));
 		if (is_latency && sitting->order.kind >= PICTURE_WINDOWS)
-			return picture_refuse(sitting, i, _("a latency run has samples, and no motion over time"),
+			return picture_refuse(sitting, i,
+			                      _("a latency run has samples, and no motion over time"),
 			                      _("Choose raw, box, ecdf or histogram, of the whole run."));
 	}
 	return 0;
@@ -203,7 +213,8 @@ static int compose(const struct sitting *sitting)
 {
 	if (sitting->order.kind < PICTURE_WINDOWS)
 		return picture_of_values(sitting);
-	return sitting->order.kind == PICTURE_WINDOWS ? picture_of_windows(sitting) : picture_of_motion(sitting);
+	return sitting->order.kind == PICTURE_WINDOWS ? picture_of_windows(sitting)
+	                                              : picture_of_motion(sitting);
 }
 
 /* An axis that no value reached, as a logarithmic one with only zeros. */

@@ -30,7 +30,8 @@ static double set_time_axis(struct picture *picture, int64_t from_us, int64_t to
 		unit_us = US_PER_MIN;
 		label = _("Time (min)");
 	}
-	picture->x = (struct picture_axis){ .extent = { (double)from_us / (double)unit_us, (double)to_us / (double)unit_us },
+	picture->x = (struct picture_axis){ .extent = { (double)from_us / (double)unit_us,
+		                                        (double)to_us / (double)unit_us },
 		                            .finest = 1 / (double)unit_us,
 		                            .exact = true };
 	TEXT_COPY(picture->x.label, label);
@@ -40,7 +41,8 @@ static double set_time_axis(struct picture *picture, int64_t from_us, int64_t to
 static void add_cross(struct picture *picture, struct picture_series *series, double x)
 {
 	picture_add(series, (struct picture_mark){ SHAPE_CROSS, x });
-	picture_note(picture, _("A cross marks an overrun or a step of the clock, where nothing is measured."));
+	picture_note(picture,
+	             _("A cross marks an overrun or a step of the clock, where nothing is measured."));
 }
 
 static void note_columns(struct picture *picture)
@@ -94,7 +96,8 @@ static void add_windows(const struct sitting *sitting, size_t run, struct window
 
 	for (size_t start = span.first; start < end; start += span.stride) {
 		size_t stop = MIN(start + span.stride, end);
-		double left = (double)start * span.width, right = (double)stop * span.width, x = (left + right) / 2;
+		double left = (double)start * span.width, right = (double)stop * span.width,
+		       x = (left + right) / 2;
 		struct extent column = extent_empty();
 		bool broken = false;
 
@@ -110,7 +113,8 @@ static void add_windows(const struct sitting *sitting, size_t run, struct window
 			picture_add(series, (struct picture_mark){ SHAPE_VERTEX, left, rates_hz[start] });
 			picture_add(series, (struct picture_mark){ SHAPE_VERTEX, right, rates_hz[start] });
 		} else if (!extent_is_empty(column)) {
-			picture_add(series, (struct picture_mark){ SHAPE_RANGE, x, column.low, x, column.high });
+			picture_add(series,
+			            (struct picture_mark){ SHAPE_RANGE, x, column.low, x, column.high });
 		}
 		if (!extent_is_empty(column))
 			reach_value(picture, column.low);
@@ -120,7 +124,8 @@ static void add_windows(const struct sitting *sitting, size_t run, struct window
 		return;
 	/* A steady rate is often a round one, and would lie on the frame. */
 	picture_reach(&picture->y, all.high * 1.02);
-	TEXT_FORMAT(series->figures, _("lowest %s   highest %s Hz"), PICTURE_NUMBER(all.low), PICTURE_NUMBER(all.high));
+	TEXT_FORMAT(series->figures, _("lowest %s   highest %s Hz"), PICTURE_NUMBER(all.low),
+	            PICTURE_NUMBER(all.high));
 }
 
 int picture_of_windows(const struct sitting *sitting)
@@ -133,13 +138,15 @@ int picture_of_windows(const struct sitting *sitting)
 		size_t count = json_array_size(windows_of(sitting, run));
 
 		if (count <= span.first)
-			return picture_refuse(sitting, run, _("it has no whole 500 ms window of motion in this span"),
+			return picture_refuse(sitting, run,
+			                      _("it has no whole 500 ms window of motion in this span"),
 			                      _("Only runs with a report rate have windows."));
 		span.end = MAX(span.end, count);
 	}
 	if (order->to_us)
 		span.end = MIN(span.end, (size_t)((order->to_us + WINDOW_US - 1) / WINDOW_US));
-	span.width = WINDOW_US / set_time_axis(picture, (int64_t)span.first * WINDOW_US, (int64_t)span.end * WINDOW_US);
+	span.width = WINDOW_US /
+	             set_time_axis(picture, (int64_t)span.first * WINDOW_US, (int64_t)span.end * WINDOW_US);
 	TEXT_COPY(picture->title, _("Report rate in windows of 500 ms"));
 	TEXT_COPY(picture->y.label, _("Rate (Hz)"));
 	picture->y.finest = 1;
@@ -159,8 +166,9 @@ int picture_of_windows(const struct sitting *sitting)
 static enum plot_kind plot_of(enum picture_kind kind)
 {
 	static const enum plot_kind plots[PICTURE_KIND_COUNT] = {
-		[PICTURE_INTERVAL] = PLOT_INTERVAL, [PICTURE_FREQUENCY] = PLOT_FREQUENCY, [PICTURE_COUNTS] = PLOT_COUNTS,
-		[PICTURE_VELOCITY] = PLOT_VELOCITY, [PICTURE_PATH] = PLOT_PATH,
+		[PICTURE_INTERVAL] = PLOT_INTERVAL, [PICTURE_FREQUENCY] = PLOT_FREQUENCY,
+		[PICTURE_COUNTS] = PLOT_COUNTS,     [PICTURE_VELOCITY] = PLOT_VELOCITY,
+		[PICTURE_PATH] = PLOT_PATH,
 	};
 
 	return plots[kind];
@@ -189,7 +197,8 @@ static double column_x(const struct envelope *envelope, int column, double unit_
 {
 	const struct envelope_setup *setup = &envelope->setup;
 
-	return ((double)setup->from_us + (column + 0.5) / setup->columns * (double)(setup->to_us - setup->from_us)) /
+	return ((double)setup->from_us +
+	        (column + 0.5) / setup->columns * (double)(setup->to_us - setup->from_us)) /
 	       unit_us;
 }
 
@@ -217,14 +226,16 @@ static void add_curve(const struct sitting *sitting, size_t run, const struct en
 		all = extent_join(all, extent);
 	}
 	if (plot_info(plot)->curve_count > 1) {
-		TEXT_FORMAT(series->figures, _("%c from %s to %s %s"), which ? 'Y' : 'X', PICTURE_NUMBER(all.low),
-		            PICTURE_NUMBER(all.high), unit_of(sitting));
+		TEXT_FORMAT(series->figures, _("%c from %s to %s %s"), which ? 'Y' : 'X',
+		            PICTURE_NUMBER(all.low), PICTURE_NUMBER(all.high), unit_of(sitting));
 		picture_note(picture, _("X grows to the right, and Y towards the user."));
 		return;
 	}
-	picture_add(series, (struct picture_mark){ SHAPE_RING, (double)peak->time_us / unit_us, peak->value });
-	TEXT_FORMAT(series->figures, _("%llu reports   peak %s %s at %.3f s"), (unsigned long long)envelope->reports,
-	            PICTURE_NUMBER(peak->value), unit_of(sitting), us_to_s(peak->time_us));
+	picture_add(series,
+	            (struct picture_mark){ SHAPE_RING, (double)peak->time_us / unit_us, peak->value });
+	TEXT_FORMAT(series->figures, _("%llu reports   peak %s %s at %.3f s"),
+	            (unsigned long long)envelope->reports, PICTURE_NUMBER(peak->value), unit_of(sitting),
+	            us_to_s(peak->time_us));
 	picture_note(picture, _("A ring marks the peak. Rests of the hand are included."));
 }
 
@@ -245,9 +256,10 @@ static void add_path(const struct sitting *sitting, size_t run, const struct env
 			while (column <= last && trail_visited(trail, column, row))
 				column++;
 			if (column > start)
-				picture_add(series, (struct picture_mark){ SHAPE_CELLS, trail_counts(trail, start) - half,
-				                                           y - half, trail_counts(trail, column - 1) + half,
-				                                           y + half });
+				picture_add(series,
+				            (struct picture_mark){
+						    SHAPE_CELLS, trail_counts(trail, start) - half, y - half,
+						    trail_counts(trail, column - 1) + half, y + half });
 		}
 	}
 	picture_add(series, (struct picture_mark){ SHAPE_RING, 0, 0 });
@@ -255,8 +267,9 @@ static void add_path(const struct sitting *sitting, size_t run, const struct env
 	picture_reach(&picture->x, (double)trail->right + PATH_COUNTS_MIN);
 	picture_reach(&picture->y, (double)trail->top - PATH_COUNTS_MIN);
 	picture_reach(&picture->y, (double)trail->bottom + PATH_COUNTS_MIN);
-	TEXT_FORMAT(series->figures, _("%llu reports   from %.3f to %.3f s"), (unsigned long long)envelope->counted,
-	            us_to_s(envelope->setup.from_us), us_to_s(envelope->setup.to_us));
+	TEXT_FORMAT(series->figures, _("%llu reports   from %.3f to %.3f s"),
+	            (unsigned long long)envelope->counted, us_to_s(envelope->setup.from_us),
+	            us_to_s(envelope->setup.to_us));
 	for (int column = 0; column < envelope->setup.columns; column++) {
 		if (envelope->columns[column].broken)
 			picture_note(picture, _("Reports were lost, and a path lacks their counts."));
@@ -286,12 +299,15 @@ static int find_span(const struct sitting *sitting, struct envelope_setup *setup
 			return status;
 		if (outline.reports == 0)
 			return picture_refuse(sitting, run, _("it has no motion"), "");
-		TEXT_FORMAT(why, _("its motion ends at %.3f s, before the span begins"), us_to_s(outline.last_us));
+		TEXT_FORMAT(why, _("its motion ends at %.3f s, before the span begins"),
+		            us_to_s(outline.last_us));
 		if (outline.last_us < sitting->order.from_us)
 			return picture_refuse(sitting, run, why, "");
 		if (sitting->order.kind == PICTURE_VELOCITY && dpi_of(sitting, run) <= 0 && any_dpi(sitting))
-			return picture_refuse(sitting, run, _("it has no dpi to give m/s, as another run has"),
-			                      _("State it with 'mousebench edit ID dpi=800', or for a file --set dpi=800."));
+			return picture_refuse(sitting, run,
+			                      _("it has no dpi to give m/s, as another run has"),
+			                      _("State it with 'mousebench edit ID dpi=800', or for a file "
+			                        "--set dpi=800."));
 		setup->to_us = MAX(setup->to_us, outline.last_us);
 	}
 	setup->from_us = sitting->order.from_us;

@@ -59,12 +59,14 @@ static void describe(const struct values *values, size_t run)
 	uint64_t beyond = distribution_beyond(distribution, values->range);
 
 	TEXT_FORMAT(series->figures, _("n %llu   median %s   P95 %s   max %s %s"),
-	            (unsigned long long)distribution->count, PICTURE_NUMBER(distribution_quantile(distribution, 0.5)),
+	            (unsigned long long)distribution->count,
+	            PICTURE_NUMBER(distribution_quantile(distribution, 0.5)),
 	            PICTURE_NUMBER(distribution_quantile(distribution, 0.95)),
 	            PICTURE_NUMBER(distribution_quantile(distribution, 1)), values->unit);
 	if (beyond == 0)
 		return;
-	text_append(series->figures, sizeof series->figures, _("   %llu off the axis"), (unsigned long long)beyond);
+	text_append(series->figures, sizeof series->figures, _("   %llu off the axis"),
+	            (unsigned long long)beyond);
 	picture_note(values->picture, _("The axis leaves out the far tails, which count in every figure."));
 }
 
@@ -94,7 +96,8 @@ static void add_columns(struct picture_series *series, const struct distribution
 			last->y = fmin(last->y, point->value);
 			last->y2 = fmax(last->y2, point->value);
 		} else {
-			picture_add(series, (struct picture_mark){ SHAPE_RANGE, x, point->value, x, point->value });
+			picture_add(series,
+			            (struct picture_mark){ SHAPE_RANGE, x, point->value, x, point->value });
 		}
 	}
 }
@@ -109,7 +112,8 @@ static void draw_raw(const struct values *values)
 	picture->x = (struct picture_axis){ .finest = is_latency ? 1 : 1e-6, .exact = true };
 	TEXT_COPY(picture->x.label, is_latency ? _("Sample") : _("Time (s)"));
 	for (size_t run = 0; run < picture->series_count; run++)
-		picture_reach(&picture->x, values->list[run]->points[values->list[run]->point_count - 1].at + is_latency);
+		picture_reach(&picture->x,
+		              values->list[run]->points[values->list[run]->point_count - 1].at + is_latency);
 	for (size_t run = 0; run < picture->series_count; run++) {
 		const struct distribution *distribution = values->list[run];
 
@@ -120,8 +124,9 @@ static void draw_raw(const struct values *values)
 			continue;
 		}
 		for (size_t i = 0; i < distribution->point_count; i++)
-			picture_add(&picture->series[run], (struct picture_mark){ SHAPE_POINT, distribution->points[i].at,
-			                                                          distribution->points[i].value });
+			picture_add(&picture->series[run],
+			            (struct picture_mark){ SHAPE_POINT, distribution->points[i].at,
+			                                   distribution->points[i].value });
 	}
 }
 
@@ -158,7 +163,8 @@ static void add_box(const struct values *values, size_t run)
 		picture_add(series, marks[i]);
 	for (size_t i = 0; i < ARRAY_LEN(ends); i++) {
 		if (in_range(values, ends[i]))
-			picture_add(series, (struct picture_mark){ SHAPE_RULE, ends[i], 0.35, ends[i], 0.65 });
+			picture_add(series,
+			            (struct picture_mark){ SHAPE_RULE, ends[i], 0.35, ends[i], 0.65 });
 	}
 	for (size_t i = 0; i < distribution->level_count; i++) {
 		double value = distribution->levels[i].value;
@@ -178,8 +184,9 @@ static void draw_boxes(const struct values *values)
 	set_value_axis(values, &picture->x, values->sitting->order.logarithmic);
 	picture->columns = 1;
 	picture->y = (struct picture_axis){ .extent = { 0, 1 }, .exact = true };
-	picture_note(picture, _("A box spans the quartiles, with a line at the median. Whiskers reach the last value "
-	                        "within 1.5 IQR of it, and symbols mark those beyond."));
+	picture_note(picture,
+	             _("A box spans the quartiles, with a line at the median. Whiskers reach the last value "
+	               "within 1.5 IQR of it, and symbols mark those beyond."));
 	for (size_t run = 0; run < picture->series_count; run++)
 		add_box(values, run);
 }
@@ -204,8 +211,9 @@ static void add_steps(const struct values *values, size_t run)
 		picture_add(series, (struct picture_mark){ SHAPE_VERTEX, x, 100 * before });
 		picture_add(series, (struct picture_mark){ SHAPE_VERTEX, x, 100 * after });
 	}
-	picture_add(series, (struct picture_mark){ SHAPE_VERTEX, values->range.high,
-	                                           100 * distribution_share(distribution, values->range.high) });
+	picture_add(series,
+	            (struct picture_mark){ SHAPE_VERTEX, values->range.high,
+	                                   100 * distribution_share(distribution, values->range.high) });
 }
 
 static void draw_ecdf(const struct values *values)
@@ -256,8 +264,8 @@ static void draw(struct values *values)
 
 	values->info = distribution_info(values->list[0]->kind);
 	values->unit = strcmp(values->info->unit, "us") == 0 ? "\u00b5s" : values->info->unit;
-	values->range =
-		distribution_range(values->list, sitting->count, kind == PICTURE_RAW || sitting->order.logarithmic);
+	values->range = distribution_range(values->list, sitting->count,
+	                                   kind == PICTURE_RAW || sitting->order.logarithmic);
 	if (kind == PICTURE_RAW) {
 		draw_raw(values);
 	} else if (kind == PICTURE_BOX) {
@@ -265,7 +273,8 @@ static void draw(struct values *values)
 	} else if (kind == PICTURE_ECDF) {
 		draw_ecdf(values);
 	} else {
-		struct distribution_bins bins = distribution_bins(values->list, sitting->count, values->range, BINS_MAX);
+		struct distribution_bins bins =
+			distribution_bins(values->list, sitting->count, values->range, BINS_MAX);
 		double slack = bins.width * 1e-6;
 
 		/* The outer bins take in more than the range. */

@@ -19,7 +19,8 @@ static int read_order(const struct options *options, struct picture_order *order
 		                         .title = options->values[OPTION_TITLE],
 		                         .logarithmic = OPTION_GIVEN(options, LOG_SCALE) };
 	if (picture_format_of(path, &order->style.format, error) < 0 ||
-	    (size && picture_parse_size(size, &order->style, error) < 0) || picture_parse_span(options->values[OPTION_FROM], options->values[OPTION_TO], order, error) < 0)
+	    (size && picture_parse_size(size, &order->style, error) < 0) ||
+	    picture_parse_span(options->values[OPTION_FROM], options->values[OPTION_TO], order, error) < 0)
 		return -EINVAL;
 	return picture_check_order(order, error);
 }

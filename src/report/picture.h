@@ -69,8 +69,8 @@ struct picture {
 	char note[2 * PICTURE_TEXT_SIZE]; /* how to read it */
 	bool simulated;
 	struct picture_axis x, y;
-	bool is_map;  /* both axes have one scale, and y grows downwards */
-	int columns;  /* of panels, each with one series; 0 for a single panel with a legend */
+	bool is_map; /* both axes have one scale, and y grows downwards */
+	int columns; /* of panels, each with one series; 0 for a single panel with a legend */
 	struct picture_series series[PICTURE_SERIES_MAX];
 	size_t series_count;
 };

@@ -1,4 +1,5 @@
-/* A picture as a PNG, SVG or PDF file. Cairo writes letters as outlines or glyphs, so no text is ever markup. */
+/* A picture as a PNG, SVG or PDF file. Cairo writes letters as outlines or glyphs, so no text is ever markup.
+ */
 #include "base/i18n.h"
 #include "report/picture.h"
 
@@ -32,7 +33,8 @@ const char *picture_font_warning(void)
 
 	cairo_destroy(pen.cairo);
 	cairo_surface_destroy(surface);
-	return missing ? _("No font was found, so the lettering is crude. Install one, such as fonts-dejavu-core.")
+	return missing ? _("No font was found, so the lettering is crude. Install one, such as "
+	                   "fonts-dejavu-core.")
 	               : NULL;
 }
 
@@ -73,9 +75,11 @@ static void choose_font_options(cairo_t *cairo)
 /* The page is scaled as a whole to fit, so that nothing collides in a small picture. */
 static cairo_status_t render(const struct picture *picture, const struct picture_style *style, FILE *stream)
 {
-	double needed = picture_page_height(picture), per_pixel = style->format == PICTURE_PDF ? POINTS_PER_PIXEL : 1;
+	double needed = picture_page_height(picture),
+	       per_pixel = style->format == PICTURE_PDF ? POINTS_PER_PIXEL : 1;
 	double width = per_pixel * (style->width ? style->width : USUAL_WIDTH);
-	double height = per_pixel * (style->height ? style->height : round(needed * USUAL_WIDTH / PAGE_WIDTH));
+	double height =
+		per_pixel * (style->height ? style->height : round(needed * USUAL_WIDTH / PAGE_WIDTH));
 	double scale = fmin(width / PAGE_WIDTH, height / needed);
 	cairo_surface_t *surface = new_surface(style->format, width, height, stream);
 	struct pen pen = { cairo_create(surface), pen_palette(style->theme) };
@@ -117,8 +121,11 @@ int picture_write(const struct picture *picture, const struct picture_style *sty
 
 int picture_check_build(struct error *error)
 {
-	error_describe(error, _("this build of mousebench has no pictures, because it was made without cairo"));
-	error_remedy(error, _("Install libcairo2-dev and build it again, or export the run and plot that elsewhere."));
+	error_describe(error,
+	               _("this build of mousebench has no pictures, because it was made without cairo"));
+	error_remedy(
+		error,
+		_("Install libcairo2-dev and build it again, or export the run and plot that elsewhere."));
 	return -ENOTSUP;
 }
 

@@ -38,7 +38,8 @@ static void draw_symbol(const struct pen *pen, size_t run, double x, double y, d
 	if (!symbols[which].corners)
 		cairo_arc(cairo, x, y, radius, 0, 2 * M_PI);
 	for (int i = 0; i < symbols[which].corners; i++) {
-		double angle = (symbols[which].first_degrees + 360.0 * i / symbols[which].corners) * M_PI / 180;
+		double angle =
+			(symbols[which].first_degrees + 360.0 * i / symbols[which].corners) * M_PI / 180;
 
 		cairo_line_to(cairo, x + radius * cos(angle), y + radius * sin(angle));
 	}
@@ -143,8 +144,10 @@ static void trace(const struct pen *pen, const struct panel *panel, const struct
 		cairo_arc(pen->cairo, x, y, RING_RADIUS, 0, 2 * M_PI);
 		break;
 	case SHAPE_CROSS:
-		pen_line(pen, x - CROSS_RADIUS, bottom - CROSS_RADIUS, x + CROSS_RADIUS, bottom + CROSS_RADIUS);
-		pen_line(pen, x - CROSS_RADIUS, bottom + CROSS_RADIUS, x + CROSS_RADIUS, bottom - CROSS_RADIUS);
+		pen_line(pen, x - CROSS_RADIUS, bottom - CROSS_RADIUS, x + CROSS_RADIUS,
+		         bottom + CROSS_RADIUS);
+		pen_line(pen, x - CROSS_RADIUS, bottom + CROSS_RADIUS, x + CROSS_RADIUS,
+		         bottom - CROSS_RADIUS);
 		break;
 	case SHAPE_POINT:
 		break;
@@ -172,8 +175,8 @@ static void draw_cells(const struct pen *pen, const struct panel *panel, const s
 {
 	const struct rectangle *area = &panel->area;
 	double scale = CELL_PIXELS_PER_UNIT, grown = RANGE_WIDTH / 2;
-	cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)ceil(area->width * scale),
-	                                                    (int)ceil(area->height * scale));
+	cairo_surface_t *image = cairo_image_surface_create(
+		CAIRO_FORMAT_ARGB32, (int)ceil(area->width * scale), (int)ceil(area->height * scale));
 	struct pen inner = { cairo_create(image), pen->palette };
 
 	cairo_scale(inner.cairo, scale, scale);
@@ -207,7 +210,8 @@ static void draw_points(const struct pen *pen, const struct panel *panel, const 
 		const struct picture_mark *mark = &series->marks[i];
 
 		if (mark->shape == SHAPE_POINT)
-			draw_symbol(pen, series->run, panel_x(panel, mark->x), panel_y(panel, mark->y), radius);
+			draw_symbol(pen, series->run, panel_x(panel, mark->x), panel_y(panel, mark->y),
+			            radius);
 	}
 }
 

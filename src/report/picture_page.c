@@ -57,7 +57,8 @@ double picture_page_height(const struct picture *picture)
 		return HEIGHT_MIN + (picture->series_count > 4 ? 3 * LINE_HEIGHT : 0);
 	if (!picture->y.label[0])
 		return HEIGHT_BESIDES_ROWS + row_count(picture) * (heading_height(picture) + 3 * LINE_HEIGHT);
-	return fmax(HEIGHT_MIN, HEIGHT_BESIDES_ROWS + row_count(picture) * (heading_height(picture) + panel + ROW_GAP));
+	return fmax(HEIGHT_MIN,
+	            HEIGHT_BESIDES_ROWS + row_count(picture) * (heading_height(picture) + panel + ROW_GAP));
 }
 
 static double take_top(struct page *page, double height)
@@ -257,8 +258,8 @@ static void label_side(const struct pen *pen, const struct panel *panel)
 
 	for (int i = 0; i < panel->up.count; i++) {
 		ticks_text(text, &panel->up, i);
-		pen_text(pen, panel->area.x - GAP - pen_width(pen, text), panel_y(panel, panel->up.values[i]) + 4,
-		         INFINITY, text);
+		pen_text(pen, panel->area.x - GAP - pen_width(pen, text),
+		         panel_y(panel, panel->up.values[i]) + 4, INFINITY, text);
 	}
 }
 
@@ -275,11 +276,13 @@ static void label_bottom(const struct pen *pen, const struct panel *panel)
 
 		x = i == 0 ? fmax(x, left) : x;
 		if (x >= left)
-			left = pen_text(pen, x, panel->area.y + panel->area.height + 16, INFINITY, text) + GAP;
+			left = pen_text(pen, x, panel->area.y + panel->area.height + 16, INFINITY, text) +
+			       GAP;
 	}
 }
 
-static void draw_centred(const struct pen *pen, double x, double y, double degrees, double room, const char *text)
+static void draw_centred(const struct pen *pen, double x, double y, double degrees, double room,
+                         const char *text)
 {
 	cairo_save(pen->cairo);
 	cairo_translate(pen->cairo, x, y);
@@ -294,10 +297,10 @@ static void name_axes(const struct page *page, const struct panel *first)
 	double bottom = free->y + free->height - BOTTOM_AXIS_HEIGHT;
 
 	pen_font(page->pen, (struct lettering){ TEXT_SIZE, false, page->pen->palette->text });
-	draw_centred(page->pen, (first->area.x + free->x + free->width - GAP) / 2, bottom + 36, 0, free->width,
-	             page->picture->x.label);
-	draw_centred(page->pen, free->x + TEXT_SIZE - 2, (first->area.y + bottom) / 2, -90, bottom - first->area.y,
-	             page->picture->y.label);
+	draw_centred(page->pen, (first->area.x + free->x + free->width - GAP) / 2, bottom + 36, 0,
+	             free->width, page->picture->x.label);
+	draw_centred(page->pen, free->x + TEXT_SIZE - 2, (first->area.y + bottom) / 2, -90,
+	             bottom - first->area.y, page->picture->y.label);
 }
 
 static void draw_panel(const struct page *page, struct panel panel, int index)

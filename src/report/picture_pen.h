@@ -53,7 +53,8 @@ double panel_y(const struct panel *panel, double value);
 /* In picture_marks.c. */
 #define SWATCH_WIDTH 34
 void picture_draw_swatch(const struct pen *pen, const struct picture_series *series, double x, double y);
-void picture_draw_marks(const struct pen *pen, const struct panel *panel, const struct picture_series *series);
+void picture_draw_marks(const struct pen *pen, const struct panel *panel,
+                        const struct picture_series *series);
 
 /* In picture_page.c. */
 #define PAGE_WIDTH 960

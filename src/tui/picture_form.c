@@ -49,7 +49,8 @@ static void draw(struct job *job)
 		return;
 	}
 	for (size_t i = 0; i < drawing->count && drawing->status == 0; i++)
-		drawing->status = shelf_add_run(&shelf, drawing->archive_path, drawing->ids[i], &drawing->error);
+		drawing->status =
+			shelf_add_run(&shelf, drawing->archive_path, drawing->ids[i], &drawing->error);
 	if (drawing->status == 0)
 		drawing->status = picture_of_runs(&shelf, &drawing->order, drawing->path, &drawing->error);
 	shelf_release(&shelf);
@@ -157,8 +158,9 @@ void picture_form_open(struct app *app, const int64_t *ids, size_t count, const 
 	form_open(app, _("Save a picture"), submit);
 	form->run_count = MIN(count, FORM_RUNS_MAX);
 	memcpy(form->run_ids, ids, form->run_count * sizeof *ids);
-	suggest_name(form_add_text(form, _("File"), "", _("Its ending chooses the format: .png, .svg or .pdf")), form,
-	             kind_by_name(kind));
+	suggest_name(
+		form_add_text(form, _("File"), "", _("Its ending chooses the format: .png, .svg or .pdf")),
+		form, kind_by_name(kind));
 	form_add_choice(form, _("Kind"), picture_kind_names, (int)kind_by_name(kind),
 	                _("Latency runs take raw, box, ecdf and histogram. Left and Right change it"));
 	form_add_choice(form, _("Theme"), picture_theme_names, PICTURE_LIGHT, _("The colour of the paper"));
