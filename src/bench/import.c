@@ -9,6 +9,8 @@
 #include "report/wording.h"
 #include "store/upkeep.h"
 
+#define ZONE_STEP_MINUTES 15
+
 /*
  * A run from another program is known by its data, so that it is the same run however its file was saved or
  * named. These uids are in archives: the digest must never change. It tells runs apart, and resists no
@@ -56,6 +58,24 @@ static bool is_uid(const char *text)
 	return strlen(text) == ARCHIVE_UID_SIZE - 1 && !text[strspn(text, "0123456789abcdef")];
 }
 
+/*
+ * Samples carry local times, and a CSV has no start apart from them. So their run is known by how far into a
+ * quarter of an hour the first one came, which is the same in every time zone.
+ */
+static void digest_start(struct digest *digest, const json_t *document)
+{
+	const char *minutes = strchr(json_text_at(document, "latency.samples.0.time"), ':');
+	char *seconds;
+
+	digest_text(digest, minutes ? "" : json_text_at(document, "started_at"));
+	if (minutes) {
+		digest_word(digest, strtoul(minutes + 1, &seconds, 10) % ZONE_STEP_MINUTES);
+		digest_text(digest, seconds);
+	}
+	if (json_at(document, "latency.mode"))
+		digest_text(digest, json_text_at(document, "latency.mode"));
+}
+
 static int find_uid(struct reel *reel, const json_t *events, char uid[ARCHIVE_UID_SIZE], struct error *error)
 {
 	struct digest digest = { 0 };
@@ -67,7 +87,7 @@ static int find_uid(struct reel *reel, const json_t *events, char uid[ARCHIVE_UI
 	if (is_uid(uid))
 		return 0;
 	digest_text(&digest, json_text_at(reel_document(reel), "kind"));
-	digest_text(&digest, json_text_at(reel_document(reel), "started_at"));
+	digest_start(&digest, reel_document(reel));
 	json_array_foreach(events, i, event) {
 		TEXT_FORMAT(sample, "%.6f", json_number_at(event, "ms"));
 		if (json_text_is(event, "event", "sample"))

@@ -33,6 +33,15 @@ static struct cell cell_between(const char *start, const char *end, bool closed)
 	return (struct cell){ .text = start, .length = (size_t)(end - start), .closed = closed };
 }
 
+static const char *closing_quote(const char *opening)
+{
+	const char *end = strchr(opening + 1, '"');
+
+	while (end && end[1] == '"')
+		end = strchr(end + 2, '"');
+	return end;
+}
+
 /* Returns the delimiter or line end after the cell, or NULL if its quotes are wrong. */
 static const char *split_cell(const char *cursor, char delimiter, struct cell *out)
 {
@@ -44,9 +53,7 @@ static const char *split_cell(const char *cursor, char delimiter, struct cell *o
 		*out = cell_between(cursor, end, *end != '\0');
 		return end;
 	}
-	end = strchr(cursor + 1, '"');
-	while (end && end[1] == '"')
-		end = strchr(end + 2, '"');
+	end = closing_quote(cursor);
 	if (!end)
 		return NULL;
 	*out = cell_between(cursor + 1, end, true);
@@ -72,6 +79,20 @@ static enum split split_row(const char *cursor, char delimiter, struct row *row)
 			row->filled = row->count;
 	} while (*cursor++);
 	return SPLIT_OK;
+}
+
+bool table_ends_in_quote(const struct table *table, const char *text)
+{
+	char delimiter = table->header.delimiter;
+	struct cell unused;
+
+	do {
+		text = skip_padding(text, delimiter);
+		if (*text == '"' && !closing_quote(text))
+			return true;
+		text = split_cell(text, delimiter, &unused);
+	} while (text && *text++);
+	return false;
 }
 
 static bool cell_is(const struct cell *cell, const char *text)

@@ -64,6 +64,9 @@ int table_start(struct table *table, struct reader *reader, const struct header 
 /* Reads a number for each wanted column. Returns 1, 0 for a blank row or a comment, or fails. */
 int table_read(struct table *table, struct reader *reader, const struct line *line, struct decimal *numbers);
 
+/* Whether the text ends inside a quoted cell, which a later line may close. */
+bool table_ends_in_quote(const struct table *table, const char *text);
+
 static inline bool table_has_column(const struct table *table, size_t column)
 {
 	return table->header.positions[column] != TABLE_ABSENT;

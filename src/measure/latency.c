@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/memory.h"
@@ -26,9 +27,32 @@ const struct term *latency_mode_term(enum latency_mode mode)
 		                     N_("Latency, from the touch to light from the target") },
 		[LATENCY_FLASH] = { "probe_to_flash",
 		                    N_("Latency, from the touch to another program's flash") },
+		[LATENCY_USB] = { "switch_to_usb",
+		                  N_("Latency, from the switch to the report on USB, with no PC") },
 	};
 
 	return &terms[mode];
+}
+
+bool latency_mode_by_key(const char *key, enum latency_mode *mode)
+{
+	for (enum latency_mode each = 0; each < LATENCY_MODE_COUNT; each++) {
+		if (strcmp(key, latency_mode_term(each)->key) == 0) {
+			*mode = each;
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *latency_origin_key(enum latency_origin origin)
+{
+	static const char *const keys[ORIGIN_COUNT] = { [ORIGIN_LIVE] = "",
+		                                        [ORIGIN_EXPORT] = "mousebench",
+		                                        [ORIGIN_TESTER] = "mouselatencytester",
+		                                        [ORIGIN_XLAT] = "xlat" };
+
+	return keys[origin];
 }
 
 const struct term *latency_flag_term(enum latency_flag flag)
@@ -206,6 +230,21 @@ static void set_split(const struct latency *latency, struct result *result)
 	series_release(&to_light);
 }
 
+/* A zero here would claim that there were none. */
+static void withhold_unlogged(const struct latency *latency, struct result *result)
+{
+	const char *why = N_("the file does not record it");
+
+	result->has_section[SECTION_KERNEL] = true;
+	for (enum metric metric = METRIC_LATENCY_N; metric <= METRIC_LATENCY_OUTLIERS; metric++)
+		result_withhold(result, like(METRIC_KERNEL_N, metric), why);
+	result_withhold(result, METRIC_LATENCY_MISSED, why);
+	if (isnan(result_value(result, METRIC_LATENCY_BOUND_MS)))
+		result_withhold(result, METRIC_LATENCY_BOUND_MS, why);
+	if (latency->origin != ORIGIN_EXPORT)
+		result_withhold(result, METRIC_LATENCY_FLAGGED, why);
+}
+
 void latency_result(const struct latency *latency, struct result *result)
 {
 	struct series pc = sorted_ms(latency, false), kernel = sorted_ms(latency, true);
@@ -222,7 +261,9 @@ void latency_result(const struct latency *latency, struct result *result)
 	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
 		missed += latency->misses[miss];
 	result_set(result, METRIC_LATENCY_MISSED, missed);
-	if (latency->count == 0 && missed == 0) {
+	if (latency->origin != ORIGIN_LIVE)
+		withhold_unlogged(latency, result);
+	if (latency->count == 0 && missed == 0 && latency->origin == ORIGIN_LIVE) {
 		result_raise_status(result, STATUS_NO_INPUT);
 		RESULT_REMARK(result, REMARK_NO_CLICKS);
 	} else if (latency->count < SAMPLES_MIN) {

@@ -10,7 +10,17 @@ enum latency_mode {
 	LATENCY_PC,
 	LATENCY_PHOTON,
 	LATENCY_FLASH,
+	LATENCY_USB, /* only in files: XLAT is the USB host itself, and no PC takes part */
 	LATENCY_MODE_COUNT,
+};
+
+/* Where a run's samples were logged. A file of samples leaves out much of what a run of ours knows. */
+enum latency_origin {
+	ORIGIN_LIVE,
+	ORIGIN_EXPORT, /* our CSV */
+	ORIGIN_TESTER, /* MouseLatencyTester */
+	ORIGIN_XLAT,
+	ORIGIN_COUNT,
 };
 
 /* A flagged sample is kept in every statistic. */
@@ -59,6 +69,7 @@ struct latency {
 	struct latency_sample *samples;
 	size_t count, capacity;
 	unsigned misses[MISS_COUNT];
+	enum latency_origin origin;
 };
 
 /* Tukey's fences; infinite if there are too few samples, or no spread, to have outliers. */
@@ -73,6 +84,8 @@ struct latency_fences {
 bool latency_flickers(double dark, double bright, double swing);
 
 const struct term *latency_mode_term(enum latency_mode mode);
+bool latency_mode_by_key(const char *key, enum latency_mode *mode);
+const char *latency_origin_key(enum latency_origin origin);
 const struct term *latency_flag_term(enum latency_flag flag);
 const struct term *latency_miss_term(enum latency_miss miss);
 

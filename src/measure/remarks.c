@@ -99,6 +99,15 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_PHOTORESISTOR] = { "photoresistor",
 		N_("A photoresistor takes milliseconds to answer, and drifts. Use these figures to compare one "
 		   "set-up with itself, not as absolute times.") },
+	[REMARK_OTHER_TESTER] = { "other_tester",
+		N_("MouseLatencyTester keeps only samples from 2 to 100 ms, and calibrates in its own way, so its "
+		   "figures may differ from ours for the same mouse.") },
+	[REMARK_MODE_ASSUMED] = { "mode_assumed",
+		N_("The file names no mode, so it is taken as probe_to_pc. For a light run, import the database, "
+		   "or add a column 'mode' with probe_to_photon.") },
+	[REMARK_NO_PC] = { "no_pc",
+		N_("XLAT is the mouse's USB host itself. These times leave the PC out, so they do not compare with "
+		   "those of the other modes.") },
 	[REMARK_FLASH_ANIMATION] = { "flash_animation",
 		N_("A flash includes the other program's own animation.") },
 	[REMARK_STALLS] = { "stalls",

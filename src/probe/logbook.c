@@ -13,8 +13,8 @@ static const char *const end_names[] = { [LOGBOOK_OPEN] = "open",
 static json_t *sample_json(const struct latency_sample *sample, const char *utc)
 {
 	const struct latency_light *light = &sample->light;
-	json_t *object = json_pack("{ss sf so so so}", "time", utc, "ms", sample->ms, "kernel_ms",
-	                           json_real_or_null(sample->kernel_ms), "error_bound_ms",
+	json_t *object = json_pack("{so sf so so so}", "time", json_text_or_null(utc), "ms", sample->ms,
+	                           "kernel_ms", json_real_or_null(sample->kernel_ms), "error_bound_ms",
 	                           json_real_or_null(sample->error_bound_ms), "flag",
 	                           json_text_or_null(latency_flag_term(sample->flag)->key));
 
@@ -99,6 +99,17 @@ static void add_sample(struct logbook *logbook, const json_t *event)
 	json_array_append_new(logbook->times, json_text(json_text_at(event, "time")));
 }
 
+/* The first event of a run that formats/latency_log.c made from a file. */
+static void set_origin(struct logbook *logbook, const json_t *event)
+{
+	for (enum latency_origin origin = 0; origin < ORIGIN_COUNT; origin++) {
+		if (json_text_is(event, "program", latency_origin_key(origin)))
+			logbook->latency.origin = origin;
+	}
+	latency_mode_by_key(json_text_at(event, "mode"), &logbook->mode);
+	logbook->mode_assumed = json_is_true(json_at(event, "mode_assumed"));
+}
+
 void logbook_add(struct logbook *logbook, const json_t *event)
 {
 	if (!logbook->times) {
@@ -107,6 +118,8 @@ void logbook_add(struct logbook *logbook, const json_t *event)
 	}
 	if (json_text_is(event, "event", "sample"))
 		add_sample(logbook, event);
+	if (json_text_is(event, "event", "origin"))
+		set_origin(logbook, event);
 	if (json_text_is(event, "event", "probe"))
 		json_object_update_new(logbook->probe, json_deep_copy(json_at(event, "probe")));
 	if (json_text_is(event, "event", "light")) {
@@ -140,7 +153,11 @@ static void remark_on_light(const struct logbook *logbook, struct result *result
 	double dark = json_number_at(light, "dark"), bright = json_number_at(light, "bright");
 	double flicker = json_number_at(light, "flicker");
 
-	result_set(result, METRIC_LATENCY_FAILED_CALIBRATIONS, logbook->failed_calibrations);
+	if (logbook->latency.origin == ORIGIN_LIVE)
+		result_set(result, METRIC_LATENCY_FAILED_CALIBRATIONS, logbook->failed_calibrations);
+	else
+		result_withhold(result, METRIC_LATENCY_FAILED_CALIBRATIONS,
+		                N_("the file does not record it"));
 	if (fabs(bright - dark) < LATENCY_SEPARATION_MIN)
 		RESULT_REMARK(
 			result, REMARK_LIGHT_UNCALIBRATED,
@@ -172,9 +189,15 @@ static void remark(const struct logbook *logbook, struct result *result)
 		remark_on_light(logbook, result);
 		return;
 	}
+	if (logbook->mode_assumed)
+		RESULT_REMARK(result, REMARK_MODE_ASSUMED);
+	if (logbook->mode == LATENCY_USB)
+		RESULT_REMARK(result, REMARK_NO_PC);
 	if (json_text_is(logbook->probe, "calibration", "default"))
 		RESULT_REMARK(result, REMARK_UNCALIBRATED);
-	if (!isnan(calibration_us))
+	if (logbook->latency.origin == ORIGIN_TESTER && logbook->mode == LATENCY_PC)
+		RESULT_REMARK(result, REMARK_OTHER_TESTER);
+	else if (!isnan(calibration_us))
 		RESULT_REMARK(result, REMARK_OLD_FIRMWARE, { { "calibration_us", calibration_us } });
 }
 
@@ -183,6 +206,7 @@ json_t *logbook_result(const struct logbook *logbook, struct result *result)
 	const struct latency *latency = &logbook->latency;
 	struct latency_fences fences = latency_fences(latency);
 	json_t *samples = json_array(), *attempts = json_object();
+	bool counts_misses = latency->origin == ORIGIN_LIVE;
 
 	result_init(result);
 	latency_result(latency, result);
@@ -195,10 +219,11 @@ json_t *logbook_result(const struct logbook *logbook, struct result *result)
 		json_array_append_new(samples, sample);
 	}
 	for (enum latency_miss miss = 0; miss < MISS_COUNT; miss++)
-		json_put(attempts, latency_miss_term(miss)->key, json_integer(latency->misses[miss]));
+		json_put(attempts, latency_miss_term(miss)->key,
+		         counts_misses ? json_integer(latency->misses[miss]) : json_null());
 
 	json_t *light = json_deep_copy(logbook->light);
-	json_t *mode = json_text(light ? json_text_at(light, "mode") : latency_mode_term(LATENCY_PC)->key);
+	json_t *mode = json_text(light ? json_text_at(light, "mode") : latency_mode_term(logbook->mode)->key);
 
 	json_object_del(light, "mode");
 	return json_pack("{so so? so* so so}", "mode", mode, "probe", json_deep_copy(logbook->probe), "light",

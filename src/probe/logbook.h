@@ -20,6 +20,8 @@ struct logbook {
 	json_t *light; /* in a light mode: the target, the cap and the latest calibration */
 	unsigned failed_calibrations;
 	enum logbook_end end;
+	enum latency_mode mode; /* unless `light` names it */
+	bool mode_assumed;
 };
 
 /* Each makes a new event. */

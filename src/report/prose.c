@@ -67,6 +67,10 @@ static void write_figure(struct layout *layout, const struct figure_walk *figure
 /* A rate test has three sections. Of the two lesser, it leaves to the JSON what adds nothing. */
 static bool is_left_out(const struct figure_walk *figure)
 {
+	/* Where a file gives none of these, one line can say so. */
+	if (figure->info->section == SECTION_KERNEL &&
+	    isnan(json_number_at(figure->document, metric_info(METRIC_KERNEL_N)->path)))
+		return figure->metric != METRIC_KERNEL_N;
 	switch (figure->metric) {
 	case METRIC_GAPS_OVERRUNS:
 	case METRIC_GAPS_SUSPENDS:

@@ -125,6 +125,8 @@ void wording_headline(char out[WORDING_SHORT_SIZE], const json_t *run)
 		            json_text_is(run, "latency.mode", latency_mode_term(LATENCY_FLASH)->key)
 		                    ? _("flash")
 		                    : _("photon"));
+	if (!isnan(median_ms) && json_text_is(run, "latency.mode", latency_mode_term(LATENCY_USB)->key))
+		text_format(out, WORDING_SHORT_SIZE, "%.2f ms XLAT", median_ms);
 	if (!isnan(wakeups))
 		text_format(out, WORDING_SHORT_SIZE, _("wakes: %.0f"), wakeups);
 	if (!isnan(test_ms))

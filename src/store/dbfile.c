@@ -12,6 +12,8 @@
 #include "base/text.h"
 
 #define PAGE_BYTES_MIN 512
+#define HEADER_READ_VERSION 19
+#define READ_VERSION_WAL 2
 #define TEMPORARY_DATABASE ""
 
 static bool has_log(const struct db *db)
@@ -153,6 +155,29 @@ bool dbfile_open_to_read(struct db *db, const struct schema *schema)
 	}
 	db_script(db, "PRAGMA query_only = ON");
 	return frozen;
+}
+
+/* Asks the file itself, as an ordinary connection would make side files before it could answer. */
+static bool is_in_wal_mode(struct db *db)
+{
+	sqlite3_file *file = NULL;
+	unsigned char version = 0;
+
+	if (db->status == 0)
+		sqlite3_file_control(db->sqlite, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+	if (file && file->pMethods)
+		file->pMethods->xRead(file, &version, 1, HEADER_READ_VERSION);
+	return version == READ_VERSION_WAL;
+}
+
+void dbfile_open_untouched(struct db *db)
+{
+	inspect(db);
+	db_connect(db, db->path, SQLITE_OPEN_READONLY);
+	if (db->status < 0 || !(is_in_wal_mode(db) || has_log(db)))
+		return;
+	db_disconnect(db);
+	connect_without_locks(db);
 }
 
 void dbfile_close(struct db *db, bool checkpoint)

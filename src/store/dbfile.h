@@ -12,6 +12,9 @@ void dbfile_open_to_write(struct db *db, const struct schema *schema);
  */
 bool dbfile_open_to_read(struct db *db, const struct schema *schema);
 
+/* For another program's database: writes nothing, neither to it nor beside it. */
+void dbfile_open_untouched(struct db *db);
+
 /* Only with `checkpoint` may closing move the write-ahead log into the file. */
 void dbfile_close(struct db *db, bool checkpoint);
 

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/json.h"
 
+#define FOREIGN_DEVICES_MAX 1000
+
 /*
  * `runs` gets a new array as from recording_runs(), oldest first. `profiles` gets a new object from the name
  * of each device to its profile's keys. Fails with -EMEDIUMTYPE for a database of another kind.

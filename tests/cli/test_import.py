@@ -1,0 +1,186 @@
+"""Latency logs and MouseLatencyTester's archives, through `analyze`, `import` and `show`."""
+import contextlib
+import shutil
+import sqlite3
+
+import pytest
+
+from support.paths import TESTS
+
+TESTER_CSV = TESTS / "fixtures/latency-tester.csv"
+XLAT = TESTS / "fixtures/xlat.csv"
+SAMPLES = [(4.125, "01.250"), (5.25, "02.500"), (3.875, "03.750"), (4.5, "05.000"), (12.25, "06.250")]
+BERLIN = {"TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
+
+# By version, the columns that it adds to each table.
+COLUMNS = [
+    {"devices": "name manufacturer model notes created_at",
+     "runs": "device_id name polling_rate_hz connection_mode mouse_firmware notes target_samples calibration_us "
+             "light_start light_end started_at ended_at",
+     "samples": "run_id seq latency_ms timestamp"},
+    {"devices": "serial_number switch_type default_firmware", "runs": "dpi debounce_setting teensy_firmware is_demo"},
+    {"devices": "hardware_id"},
+    {"runs": "mode optical_dark optical_bright optical_threshold", "samples": "raw_optical"},
+]
+ROWS = {
+    "devices": [{"name": "Mäuschen [8K]", "manufacturer": "Acme", "notes": "one\r\ntwo", "serial_number": "SN77",
+                 "default_firmware": "2.0", "hardware_id": "373B:11D9"},
+                {"name": "mäuschen (8k)", "hardware_id": "not an id"}],
+    "runs": [{"device_id": 2, "name": "Light", "started_at": "2026-12-01T09:00:00", "calibration_us": 0, "is_demo": 1,
+              "mode": "probe_to_photon", "optical_dark": 100, "optical_bright": 800, "optical_threshold": 450},
+             {"device_id": 1, "name": "Cable'); DROP TABLE runs; --", "started_at": "2026-07-14T10:00:00",
+              "polling_rate_hz": 1000, "mouse_firmware": "1.10", "target_samples": 50, "calibration_us": 262,
+              "dpi": 1600, "is_demo": 0, "mode": "probe_to_pc"}],
+    "samples": [*({"run_id": 2, "seq": seq, "latency_ms": ms, "timestamp": f"2026-07-14T10:00:{time}"}
+                  for seq, (ms, time) in reversed(list(enumerate(SAMPLES, 1)))),
+                {"run_id": 1, "seq": 1, "latency_ms": 21.5, "timestamp": "2026-12-01T09:00:04", "raw_optical": 470},
+                {"run_id": 9, "seq": 1, "latency_ms": 99}],
+}
+
+
+def change(path, script):
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def make_archive(mousebench, version=3):
+    path = mousebench.home / "theirs ?#%/latency_tester.db"
+    path.parent.mkdir()
+    with contextlib.closing(sqlite3.connect(path)) as db, db:
+        for table, rows in ROWS.items():
+            names = [name for added in COLUMNS[:version + 1] for name in added.get(table, "").split()]
+            db.execute(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, {', '.join(names)})")
+            db.executemany(f"INSERT INTO {table} VALUES (NULL{', ?' * len(names)})",
+                           [[row.get(name) for name in names] for row in rows])
+        db.execute(f"PRAGMA user_version = {version}")
+    return path
+
+
+def snapshot(folder):
+    return folder.stat().st_mtime_ns, {each.name: (each.stat().st_mtime_ns, each.read_bytes())
+                                       for each in folder.iterdir()}
+
+
+def added(receipt):
+    return [run["added"] for run in receipt["runs"]]
+
+
+def notes(run):
+    return [note["code"] for note in run["notes"]]
+
+
+def test_a_csv_gives_what_it_holds_and_withholds_the_rest(mousebench):
+    run = mousebench.json("analyze", TESTER_CSV, env=BERLIN)
+    latency = run["latency"]
+    assert (latency["mode"], latency["n"], latency["median_ms"], latency["mean_ms"]) == ("probe_to_pc", 5, 4.5, 6)
+    assert [sample["outlier"] for sample in latency["samples"]] == [False] * 4 + [True]
+    assert (run["name"], run["device"]["name"], run["demo"]) == ("Cable", "Mäuschen 8K", False)
+    assert (run["started_at"], run["source"]["clock"]) == ("2026-07-14T08:00:01.250Z", "probe")
+    assert run["settings"] == {"firmware": "1.10", "connection": "Wired", "dpi": 1600, "expected_hz": 1000,
+                               "debounce": "2 ms", "notes": 'Desk, "new" pad'}
+    assert latency["probe"] == {"firmware": "v1.5", "calibration": "mouselatencytester", "calibration_us": 262,
+                                "light_start": 512, "light_end": 498}
+    assert notes(run) == ["mode_assumed", "other_tester"]
+    assert latency["kernel"]["median_ms"] is latency["error_bound_max_ms"] is latency["missed"] is None
+    for key in ("kernel.median_ms", "error_bound_max_ms", "missed", "flagged"):
+        assert run["unavailable"][f"latency.{key}"] == "the file does not record it"
+
+
+def test_xlat_is_a_mode_of_its_own(mousebench):
+    assert added(mousebench.json("import", XLAT, XLAT)) == [True, False]
+    run = mousebench.json("show", 1)
+    assert (run["latency"]["mode"], run["latency"]["median_ms"], notes(run)) == ("switch_to_usb", 0.525, ["no_pc"])
+    assert "with no PC" in mousebench("show", 1).stdout
+    assert "ms XLAT" in mousebench("runs").stdout
+
+
+@pytest.mark.parametrize("version", range(4))
+def test_each_version_of_the_archive_is_imported_once(mousebench, version):
+    path = make_archive(mousebench, version)
+    before = snapshot(path.parent)
+    receipt = mousebench.json("import", path, env=BERLIN)
+    assert (added(receipt), receipt["profiles"]) == ([True, True], ["Mäuschen (8K)", "mäuschen (8k) (2)"])
+    cable, light = mousebench.json("show", 1), mousebench.json("show", 2)
+    assert [sample["ms"] for sample in cable["latency"]["samples"]] == [ms for ms, _ in SAMPLES]
+    assert (cable["name"], cable["profile"]) == ("Cable'); DROP TABLE runs; --", "Mäuschen (8K)")
+    assert (cable["started_at"], light["started_at"]) == ("2026-07-14T08:00:00.000Z", "2026-12-01T08:00:00.000Z")
+    assert (cable["settings"]["firmware"], cable["settings"].get("dpi")) == ("1.10", 1600 if version else None)
+    assert cable["device"] == {"name": "Mäuschen [8K]", "id": "373b:11d9" if version >= 2 else None}
+    assert (cable["demo"], light["demo"], notes(cable)) == (False, version >= 1, ["other_tester"])
+    assert light["latency"]["mode"] == ("probe_to_photon" if version == 3 else "probe_to_pc")
+    assert "one two" in mousebench("profile", "show", "Mäuschen (8K)").stdout
+
+    again = mousebench.json("import", path, TESTER_CSV, env={"TZ": "NPT-5:45"})
+    assert (added(again), again["profiles"]) == ([False] * 3, [])
+    assert snapshot(path.parent) == before
+
+
+def test_analyze_takes_one_device_of_an_archive(mousebench):
+    path = make_archive(mousebench)
+    assert "holds 2 runs" in mousebench("analyze", path, status=1).stderr
+    run = mousebench.json("analyze", path, "--device", "(8k)", status=None)
+    assert run["latency"]["light"] == {"sensor": "adc", "dark": 100, "bright": 800, "threshold": 450}
+    assert (run["latency"]["samples"][0]["raw"], run["status"], run["demo"]) == (470, "too_short", True)
+    assert "photoresistor" in notes(run)
+    assert not mousebench.archive.exists() and not mousebench.config.exists()
+
+
+@pytest.mark.parametrize("in_log", [False, True])
+def test_an_archive_in_wal_mode_gets_no_side_files(mousebench, in_log):
+    path, copy = make_archive(mousebench), mousebench.home / "copy"
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA journal_mode = WAL; UPDATE runs SET name = 'Renamed'")
+        if in_log:
+            shutil.copytree(path.parent, copy, ignore=shutil.ignore_patterns("*-shm"))
+    folder = copy if in_log else path.parent
+    before = snapshot(folder)
+    assert [run["title"] for run in mousebench.json("import", folder / path.name)["runs"]] == ["Renamed"] * 2
+    assert snapshot(folder) == before
+
+
+def assert_refused(mousebench, path, message):
+    mousebench("import", XLAT)
+    before = snapshot(path.parent), mousebench.archive.read_bytes()
+    stderr = mousebench("import", TESTER_CSV, path, status=1).stderr
+    assert message in stderr and path.name in stderr
+    assert (snapshot(path.parent), mousebench.archive.read_bytes()) == before
+    assert not mousebench.config.exists()
+
+
+@pytest.mark.parametrize("script, message", [
+    ("PRAGMA user_version = 4", "version 4, and only 0 to 3"),
+    ("DROP TABLE samples", "not one of MouseLatencyTester"),
+    ("ALTER TABLE runs DROP COLUMN is_demo", "damaged: no such column"),
+    ("UPDATE samples SET latency_ms = 'fast' WHERE seq = 3", "sample 3 of run 2 has no usable latency"),
+    ("UPDATE runs SET mode = 'probe_to_sound'", "unknown mode 'probe_to_sound'"),
+    ("UPDATE runs SET is_demo = 'maybe'", "whether it is a demo"),
+    ("UPDATE runs SET started_at = 'today'", "'today' for a time"),
+    ("DELETE FROM runs", "holds no run"),
+    ("WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 999) "
+     "INSERT INTO devices (name) SELECT i FROM n", "1000 devices"),
+])
+def test_a_wrong_archive_changes_nothing(mousebench, script, message):
+    path = make_archive(mousebench)
+    change(path, script)
+    assert_refused(mousebench, path, message)
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:-100], lambda data: data[:-4096],
+                                   lambda data: data[:-4096] + b"\xff" * 4096])
+def test_a_damaged_archive_changes_nothing(mousebench, spoil):
+    path = make_archive(mousebench)
+    path.write_bytes(spoil(path.read_bytes()))
+    assert_refused(mousebench, path, "is damaged")
+
+
+def test_an_archive_left_in_a_transaction_is_not_repaired(mousebench):
+    path, copy = make_archive(mousebench), mousebench.home / "copy"
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript("PRAGMA cache_size = 1; BEGIN; UPDATE samples SET timestamp = zeroblob(50000)")
+        shutil.copytree(path.parent, copy)
+    assert_refused(mousebench, copy / path.name, "in the middle of a change")
+
+
+def test_a_bad_row_changes_nothing(mousebench):
+    path = mousebench.write("in/bad.csv", TESTER_CSV.read_text().replace("3.875", "#N/A"))
+    assert_refused(mousebench, path, "line 4: '#N/A' in column latency_ms")
