@@ -63,6 +63,13 @@ static bool same_profile(const json_t *a, const json_t *b)
 	return same;
 }
 
+/* The spread between 1 kHz and 8 kHz is the very difference that was sought, and no noise. */
+static bool same_setup(const json_t *a, const json_t *b)
+{
+	return same_at(a, b, "device.usb.port") && same_at(a, b, "device.usb.interval_us") &&
+	       same_at(a, b, "latency.light.frame_cap_fps");
+}
+
 static const struct condition {
 	const char *key;
 	bool (*holds)(const json_t *first, const json_t *run);
@@ -73,6 +80,7 @@ static const struct condition {
 	{ "duration", same_duration, N_("the runs differ in duration or in their number of samples") },
 	{ "device", same_device, N_("the runs are of different devices") },
 	{ "profile", same_profile, N_("the runs differ in their profile or its settings") },
+	{ "setup", same_setup, N_("the runs differ in their USB port, polling interval or frame cap") },
 };
 
 static const struct condition *failed_condition(const json_t *documents)

@@ -68,9 +68,8 @@ static enum role line_role(const char *line, size_t length)
 	return line[0] != ' ' && line[length + 1] == ' ' ? ROLE_TITLE : ROLE_TEXT;
 }
 
-static void draw(struct app *app, struct area area)
+void page_draw(struct page *page, struct area area)
 {
-	struct page *page = &app->page;
 	char place[48] = "";
 
 	fit(page, area.width, area.height);
@@ -92,20 +91,29 @@ static void draw(struct app *app, struct area area)
 	}
 }
 
+void page_scroll(const struct app *app, struct page *page, enum action action)
+{
+	/* A key may come before the first frame. */
+	if (!page->text)
+		fit(page, app->width, app->height - CHROME_ROWS);
+	page->top = view_move(action, page->top, page->line_count - page->visible_rows, page->visible_rows);
+}
+
+static void draw(struct app *app, struct area area)
+{
+	page_draw(&app->page, area);
+}
+
 static void act(struct app *app, enum action action)
 {
 	struct page *page = &app->page;
 
-	/* A key may come before the first frame. */
-	if (!page->text)
-		fit(page, app->width, app->height - CHROME_ROWS);
 	if (action == ACTION_BACK && page->under->resume)
 		page->under->resume(app);
 	else if (action == ACTION_BACK)
 		app_show(app, page->under);
 	else
-		page->top = view_move(action, page->top, page->line_count - page->visible_rows,
-		                      page->visible_rows);
+		page_scroll(app, page, action);
 }
 
 static enum role advise(struct app *app, char *out, size_t size)

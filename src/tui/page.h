@@ -25,3 +25,7 @@ void page_show(struct app *app, const char *title, page_writer *write, json_t *s
 void page_show_outcome(struct app *app, const struct outcome *outcome);
 void page_show_error(struct app *app, const char *title, const struct error *error);
 void page_release(struct app *app);
+
+/* For a view that has a page of its own among other things. */
+void page_draw(struct page *page, struct area area);
+void page_scroll(const struct app *app, struct page *page, enum action action);

@@ -8,6 +8,7 @@
 #include "bench/about.h"
 #include "tui/app.h"
 #include "tui/help.h"
+#include "tui/picture_form.h"
 #include "tui/plots_draw.h"
 #include "tui/plots_loader.h"
 
@@ -177,6 +178,21 @@ static void leave(struct app *app)
 		app_show(app, plots->under);
 }
 
+static void save_picture(struct app *app)
+{
+	static const char *const kinds[PLOT_KIND_COUNT] = {
+		[PLOT_INTERVAL] = "interval",   [PLOT_FAST_INTERVAL] = "interval",
+		[PLOT_FREQUENCY] = "frequency", [PLOT_COUNTS] = "counts",
+		[PLOT_VELOCITY] = "velocity",   [PLOT_PATH] = "path",
+	};
+
+	if (app->plots->id)
+		picture_form_open(app, &app->plots->id, 1, kinds[app->plots->kind]);
+	else
+		app_notify(app, ROLE_WARNING,
+		           _("A picture is of a saved run. Record one, and plot it from History"));
+}
+
 static void act(struct app *app, enum action action)
 {
 	struct plots *plots = app->plots;
@@ -203,6 +219,9 @@ static void act(struct app *app, enum action action)
 	case ACTION_START_STOP:
 		if (plots->id == 0)
 			load(app, 0);
+		break;
+	case ACTION_PICTURE:
+		save_picture(app);
 		break;
 	case ACTION_WORST:
 		go_to_spike(plots);
@@ -307,7 +326,7 @@ static const char *label(const struct app *app, enum action action)
 		return "";
 	if (action == ACTION_SCALE && plots->logarithmic[plots->kind])
 		return _("Linear");
-	if (action == ACTION_WORST && plots->kind == PLOT_PATH)
+	if ((action == ACTION_WORST && plots->kind == PLOT_PATH) || (action == ACTION_PICTURE && !plots->id))
 		return "";
 	if (action == ACTION_RIGHT && plots->id == 0 && app->width < WIDTH_FOR_WHOLE_BAR)
 		return "";

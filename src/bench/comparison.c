@@ -1,0 +1,91 @@
+#include "bench/comparison.h"
+
+#include <stdlib.h>
+
+#include "base/i18n.h"
+#include "base/memory.h"
+
+static int check_kinds(const struct shelf *shelf, struct error *error)
+{
+	const json_t *first = reel_document(shelf->reels[0]);
+	char ours[WORDING_SIZE], theirs[WORDING_SIZE];
+
+	for (size_t i = 1; i < shelf->count; i++) {
+		const json_t *run = reel_document(shelf->reels[i]);
+
+		if (json_text_is(run, "kind", json_text_at(first, "kind")))
+			continue;
+		compare_title(ours, first);
+		compare_title(theirs, run);
+		error_describe(error, _("cannot compare a %s test (%s) with a %s test (%s)"),
+		               json_text_at(first, "kind"), ours, json_text_at(run, "kind"), theirs);
+		error_remedy(error, _("Choose runs of one kind."));
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static int check_shelf(const struct shelf *shelf, struct error *error)
+{
+	if (shelf->count >= 2 && shelf->count <= COMPARE_RUNS_MAX)
+		return check_kinds(shelf, error);
+	error_describe(error, _("a comparison takes from 2 to %d runs, not %zu"), COMPARE_RUNS_MAX,
+	               shelf->count);
+	error_remedy(error, _("Name each by its number or its file. 'mousebench runs' lists the numbers."));
+	return -EINVAL;
+}
+
+static int add_run(struct comparison *comparison, struct reel *reel, struct error *error)
+{
+	size_t index = comparison->count++;
+
+	json_array_append(comparison->documents, reel_document(reel));
+	if (!comparison->has_values)
+		return 0;
+
+	int status = reel_distribution(reel, &comparison->distributions[index], error);
+
+	if (status == 0)
+		bootstrap_resample(&comparison->bootstraps[index], comparison->distributions[index],
+		                   comparison->seed);
+	return status;
+}
+
+int comparison_new(const struct shelf *shelf, uint64_t seed, struct comparison **out, struct error *error)
+{
+	int status = check_shelf(shelf, error);
+	enum metric median;
+
+	if (status < 0)
+		return status;
+
+	struct comparison *comparison = mem_alloc(1, sizeof *comparison);
+
+	comparison->documents = json_array();
+	comparison->has_values = compare_median_metric(reel_document(shelf->reels[0]), &median);
+	comparison->bootstraps = mem_alloc(shelf->count, sizeof *comparison->bootstraps);
+	comparison->seed = seed;
+	for (size_t i = 0; i < shelf->count && status == 0; i++)
+		status = add_run(comparison, shelf->reels[i], error);
+	if (status == 0)
+		*out = comparison;
+	else
+		comparison_free(comparison);
+	return status;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	if (!comparison)
+		return;
+	for (size_t i = 0; i < comparison->count; i++)
+		distribution_free(comparison->distributions[i]);
+	json_decref(comparison->documents);
+	free(comparison->bootstraps);
+	free(comparison);
+}
+
+json_t *comparison_document(const struct comparison *comparison, size_t baseline)
+{
+	return compare_json(comparison->documents, comparison->bootstraps, baseline, comparison->seed);
+}

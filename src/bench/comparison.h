@@ -1,0 +1,22 @@
+/* Runs of one kind, read and resampled so that any of them can be the baseline. */
+#pragma once
+
+#include "bench/shelf.h"
+#include "report/compare.h"
+
+struct comparison {
+	size_t count;
+	json_t *documents;
+	bool has_values; /* the runs are of a kind that has distributions; else those are NULL */
+	struct distribution *distributions[COMPARE_RUNS_MAX];
+	struct bootstrap *bootstraps;
+	uint64_t seed;
+};
+
+/* Blocks. Fails unless the shelf has from 2 to COMPARE_RUNS_MAX runs, all of one kind. It outlives the shelf.
+ */
+int comparison_new(const struct shelf *shelf, uint64_t seed, struct comparison **out, struct error *error);
+void comparison_free(struct comparison *comparison);
+
+/* A new document. */
+json_t *comparison_document(const struct comparison *comparison, size_t baseline);
