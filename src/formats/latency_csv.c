@@ -293,6 +293,27 @@ static int compare_samples(const void *a, const void *b)
 	return (first->seq > second->seq) - (first->seq < second->seq);
 }
 
+/* Such as where one row spells a name differently, and so becomes a run of its own. */
+static void warn_of_gaps(struct reader *reader)
+{
+	const struct latency_csv *csv = reader->state;
+	int32_t *counts = mem_alloc(json_array_size(reader->runs) + 1, sizeof *counts);
+
+	for (size_t i = 0; i < csv->count; i++) {
+		const struct sample *sample = &csv->samples[i];
+
+		if (sample->seq <= ++counts[sample->run])
+			continue;
+		reader_warn(reader,
+		            _("run %zu has no sample %" PRId32
+		              ": a row was removed, or differs from the rest "
+		              "in a name or a setting"),
+		            sample->run + 1, counts[sample->run]);
+		break;
+	}
+	free(counts);
+}
+
 static void latency_csv_finish(struct reader *reader)
 {
 	struct latency_csv *csv = reader->state;
@@ -300,6 +321,7 @@ static void latency_csv_finish(struct reader *reader)
 	table_wrap_finish(&csv->wrap, reader);
 	if (csv->count > 0)
 		qsort(csv->samples, csv->count, sizeof *csv->samples, compare_samples);
+	warn_of_gaps(reader);
 	for (size_t i = 0; i < csv->count; i++) {
 		const struct sample *sample = &csv->samples[i];
 		json_t *event =

@@ -116,6 +116,7 @@ TEST(runs_are_told_apart_by_their_fields_and_numbers)
 {
 	assert_runs(HEADER "1,,4,a,\n1,,7,b,\n2,,5,a,\n2,,8,b,\n", "[a| 4 5][b| 7 8]", NULL);
 	assert_runs(HEADER "1,,4,a,x\n2,,5,a,x\n" HEADER "1,,7,a,y\n2,,8,a,y\n", "[a|x 4 5][a|y 7 8]", NULL);
+	assert_runs(HEADER "1,,4,a,\n2,,5,A,\n3,,6,a,\n", "[a| 4 6][A| 5]", "run 2 has no sample 1");
 	assert_refused(HEADER "1,,4,a,\n2,,5,a,\n2,,5,a,\n", "line 4: '2' in column seq is repeated");
 	assert_refused(HEADER "2,,4,a,\n1,,5,a,\n2,,6,a,\n", "line 4: '2' in column seq");
 	assert_refused(HEADER "1,,4,a,\n1,,5,a,\n3,,6,a,\n2,,7,a,\n", "line 5: '2' in column seq");
