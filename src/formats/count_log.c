@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #define PADDING ",;\t| "
+#define OWN_TAG "# mousebench:"
 #define PLOTTER_TAG "(MousePlotter "
 #define PLOTTER_FIXED_CPI 800
 #define CPI_PLACES 3
@@ -29,17 +30,27 @@ static void unwrap(const char *line, char out[READER_TITLE_SIZE])
 	*out = '\0';
 }
 
+/* Our export has a comment there, with the name after it in brackets. */
+static void take_own_description(struct device *device, const char *text)
+{
+	const char *start = strchr(text, '('), *end = strrchr(text, ')');
+
+	if (start && end && start < end)
+		TEXT_FORMAT(device->name, "%.*s", (int)(end - start - 1), start + 1);
+}
+
 static void take_description(struct reader *reader, char *text)
 {
 	struct count_log *log = reader->state;
 	char *tag = strcasestr(text, PLOTTER_TAG);
 
-	reader->info.device.simulated |= strcasestr(text, "SIMULATED") != NULL;
+	if (strncasecmp(text, OWN_TAG, strlen(OWN_TAG)) == 0) {
+		take_own_description(&reader->info.device, text);
+		return;
+	}
 	log->by_plotter = tag != NULL;
 	if (tag)
 		*tag = '\0';
-	if (text[0] == '\'' && text[1] && strchr("=+-@'", text[1]))
-		text++; /* it kept a spreadsheet from seeing a formula */
 	if (strcasecmp(text, "MouseTester") != 0 && strcasecmp(text, "MousePlotter") != 0)
 		TEXT_COPY(reader->info.device.name, text_trim(text));
 }
@@ -65,9 +76,10 @@ static void take_resolution(struct reader *reader, const char *text, const struc
 		            text);
 }
 
+/* The resolution is the nearest line that is a number, and the description is above it. */
 static void take_title(struct reader *reader)
 {
-	char lines[READER_TITLE_LINES + 2][READER_TITLE_SIZE] = { "" };
+	char lines[READER_TITLE_LINES + 1][READER_TITLE_SIZE] = { "" };
 	struct decimal number;
 	size_t count = 0;
 
@@ -75,12 +87,14 @@ static void take_title(struct reader *reader)
 		unwrap(reader->title[i], lines[count]);
 		count += lines[count][0] != '\0';
 	}
-
-	bool has_resolution = decimal_parse_cell(lines[0], strlen(lines[0]), &number);
-
-	take_description(reader, lines[has_resolution]);
-	if (has_resolution)
-		take_resolution(reader, lines[0], &number);
+	for (size_t i = 0; i < count; i++) {
+		if (decimal_parse_cell(lines[i], strlen(lines[i]), &number)) {
+			take_description(reader, lines[i + 1]);
+			take_resolution(reader, lines[i], &number);
+			return;
+		}
+	}
+	take_description(reader, lines[0]);
 }
 
 bool count_log_recognises(const struct line *line, const struct column columns[COUNT_LOG_COLUMNS])

@@ -127,6 +127,10 @@ static int csv_take(struct reader *reader, const struct line *line, struct repor
 	struct header header;
 	int status = table->header.columns ? table_read(table, reader, line, numbers) : -EINVAL;
 
+	/* Without its mark, a mark's row would read as motion. */
+	if (status > 0 && line->unterminated && table->header.column_count == COLUMN_COUNT &&
+	    table_has_column(table, COLUMN_MARK) && table_cell(table, COLUMN_MARK).length == 0)
+		return table_fail_cell(table, reader, COLUMN_MARK, _("may be cut off"), "");
 	if (status > 0)
 		return take_row(reader, numbers, out);
 	reader_take_comment(reader, line->text);

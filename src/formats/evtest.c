@@ -168,16 +168,18 @@ static bool starts_header(const char *text)
 static int evtest_take(struct reader *reader, const struct line *line, struct report *out)
 {
 	struct evtest *evtest = reader->state;
-	const char *time = find_event(line->text);
+	char cleaned[LINES_LENGTH_MAX + 1];
+	const char *text = transcript_clean(line->text, cleaned);
+	const char *time = find_event(text);
 
 	if (time)
 		return take_event(reader, time, out);
 	if (!reader->has_time)
-		take_description(reader, line->text);
-	else if (starts_header(line->text))
+		take_description(reader, text);
+	else if (starts_header(text))
 		return reader_fail(reader, _("Split the file there, and read each recording by itself."),
 		                   _("a second recording starts here"));
-	else if (*line_skip_space(line->text))
+	else if (*line_skip_space(text))
 		transcript_skip(&evtest->transcript, reader->lines.number);
 	return 0;
 }
@@ -191,10 +193,12 @@ static void evtest_finish(struct reader *reader)
 
 static bool evtest_recognises(const struct line *line)
 {
-	const char *time = find_event(line->text);
+	char cleaned[LINES_LENGTH_MAX + 1];
+	const char *text = transcript_clean(line->text, cleaned);
+	const char *time = find_event(text);
 	struct transcript_event event = { 0 };
 
-	return time ? parse_event(time, &event) : starts_header(line->text);
+	return time ? parse_event(time, &event) : starts_header(text);
 }
 
 const struct format format_evtest = {

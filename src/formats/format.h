@@ -11,7 +11,7 @@ enum time_unit {
 	TIME_UNIT_S = 6,
 };
 
-#define READER_TITLE_LINES 4
+#define READER_TITLE_LINES 8
 #define READER_TITLE_SIZE 256
 
 struct reader {

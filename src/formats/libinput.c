@@ -290,7 +290,7 @@ static int take_failure(struct reader *reader)
 	if (self->text.status < 0)
 		return self->text.status;
 	if (self->text.ended && parser->context &&
-	    self->first_line + parser->context_mark.line == self->text.last_content)
+	    self->first_line + parser->context_mark.line >= self->text.last_content)
 		return finish(reader, self->text.last_content);
 	if (self->levels[self->depth].is_row)
 		return fail_row(reader);
@@ -372,7 +372,8 @@ static void libinput_release(struct reader *reader)
 
 static bool libinput_recognises(const struct line *line)
 {
-	const char *text = line_skip_space(line->text);
+	char cleaned[LINES_LENGTH_MAX + 1];
+	const char *text = line_skip_space(transcript_clean(line->text, cleaned));
 
 	return strcasecmp(text, "# libinput record") == 0 || text_starts_with(text, "ndevices:") ||
 	       text_starts_with(text, "- node: /") || libinput_text_is_event(text);

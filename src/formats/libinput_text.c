@@ -5,6 +5,7 @@
 
 #define KEY_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define EVENT_COMMAS 4
+#define INDENT_WIDTH 2
 
 bool libinput_text_is_event(const char *text)
 {
@@ -60,7 +61,8 @@ static void put(struct libinput_text *self, const char *text, const char *end, b
 		uint32_t character = *text >= ' ' && *text <= '~' ? (uint32_t)*text++ : text_next(&text);
 
 		if (character == '\t') {
-			self->line[self->length++] = ' ';
+			memset(self->line + self->length, ' ', INDENT_WIDTH);
+			self->length += INDENT_WIDTH;
 		} else if (!is_printable(character)) {
 			self->line[self->length++] = '?';
 		} else {
@@ -117,6 +119,7 @@ static void take_line(struct libinput_text *self, const char *text)
 static void refill(struct libinput_text *self)
 {
 	struct reader *reader = self->reader;
+	char cleaned[LINES_LENGTH_MAX + 1];
 	struct line line;
 
 	while (!lines_next(&reader->lines, &line)) {
@@ -128,7 +131,7 @@ static void refill(struct libinput_text *self)
 			return;
 		}
 	}
-	take_line(self, line.text);
+	take_line(self, transcript_clean(line.text, cleaned));
 	if (self->unparsed > LIBINPUT_VALUE_SIZE_MAX)
 		self->status = reader_fail(reader, _("Look for a quote that is not closed."),
 		                           _("a value is longer than the limit of %zu bytes"),

@@ -13,7 +13,7 @@
 struct libinput_text {
 	struct reader *reader;
 	struct transcript *transcript;
-	char line[2 * LINES_LENGTH_MAX + 2]; /* every byte may be a quote that is doubled */
+	char line[2 * LINES_LENGTH_MAX + 2]; /* a tab or a quote becomes two bytes */
 	size_t length, given;
 	size_t unparsed;       /* given since its user last set this to 0 */
 	uint64_t last_content; /* the number of the last line that held YAML */

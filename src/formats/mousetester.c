@@ -18,13 +18,15 @@ static bool mousetester_recognises(const struct line *line)
 	return count_log_recognises(line, columns);
 }
 
-static int take_flags(struct reader *reader, struct report *report)
+static int take_flags(struct reader *reader, const struct line *line, struct report *report)
 {
 	struct count_log *log = reader->state;
 	int32_t flags = 0;
+	bool is_cut_off = line->unterminated && table_has_column(&log->table, COUNT_LOG_EXTRA) &&
+	                  table_cell(&log->table, COUNT_LOG_EXTRA).length == 0;
 
-	if (table_count(&log->table, reader, log->numbers, COUNT_LOG_EXTRA, &flags) < 0 || flags < 0 ||
-	    flags >= 1 << 2 * (FLAG_BUTTONS + 1))
+	if (is_cut_off || table_count(&log->table, reader, log->numbers, COUNT_LOG_EXTRA, &flags) < 0 ||
+	    flags < 0 || flags >= 1 << 2 * (FLAG_BUTTONS + 1))
 		return table_fail_cell(&log->table, reader, COUNT_LOG_EXTRA,
 		                       _("is not a set of button flags"), _("Correct or remove that line."));
 	for (int button = 0; button < FLAG_BUTTONS; button++) {
@@ -52,7 +54,7 @@ static int mousetester_take(struct reader *reader, const struct line *line, stru
 		return status;
 	if (!log->by_plotter)
 		out->dy = -out->dy;
-	return take_flags(reader, out);
+	return take_flags(reader, line, out);
 }
 
 const struct format format_mousetester = {

@@ -4,6 +4,10 @@
 #include <linux/input-event-codes.h>
 
 #include "base/i18n.h"
+#include "base/text.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define CONTROL_SEQUENCE "\x1b["
 
 void abilities_add(struct abilities *abilities, int64_t type, int64_t code)
 {
@@ -17,6 +21,28 @@ void abilities_add(struct abilities *abilities, int64_t type, int64_t code)
 bool abilities_are_of_mouse(const struct abilities *abilities)
 {
 	return abilities->button && (abilities->relative || (abilities->absolute && !abilities->touch));
+}
+
+const char *transcript_clean(const char *text, char out[LINES_LENGTH_MAX + 1])
+{
+	char *end = out;
+
+	if (!strstr(text, NO_BREAK_SPACE) && !strstr(text, CONTROL_SEQUENCE))
+		return text;
+	while (*text) {
+		if (text_starts_with(text, NO_BREAK_SPACE)) {
+			text += strlen(NO_BREAK_SPACE);
+			*end++ = ' ';
+		} else if (text_starts_with(text, CONTROL_SEQUENCE)) {
+			text += strlen(CONTROL_SEQUENCE);
+			text += strspn(text, "0123456789;?");
+			text += *text != '\0';
+		} else {
+			*end++ = *text++;
+		}
+	}
+	*end = '\0';
+	return out;
 }
 
 void transcript_skip(struct transcript *transcript, uint64_t line_number)

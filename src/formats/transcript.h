@@ -29,6 +29,9 @@ struct transcript_event {
 void abilities_add(struct abilities *abilities, int64_t type, int64_t code);
 bool abilities_are_of_mouse(const struct abilities *abilities);
 
+/* The line without a terminal's colour codes and a web page's no-break spaces: `text` itself, or `out`. */
+const char *transcript_clean(const char *text, char out[LINES_LENGTH_MAX + 1]);
+
 /* Notes a line that is not the tool's. It earns a warning only if it has events on both sides. */
 void transcript_skip(struct transcript *transcript, uint64_t line_number);
 

@@ -140,7 +140,8 @@ static void open_source(struct job *job)
 	struct opening *opening = CONTAINER_OF(job, struct opening, job);
 
 	if (opening->replay)
-		opening->status = recording_open(opening->replay, &opening->recording, &opening->error);
+		opening->status = recording_open_device(opening->replay, opening->request.device,
+		                                        &opening->recording, &opening->error);
 	else
 		opening->status = evdev_open(&opening->device, &opening->evdev, &opening->error);
 	request_load_config(&opening->request, &opening->config, &opening->config_error);
@@ -328,7 +329,7 @@ int station_init(struct app *app, const char *replay, struct error *error)
 	if (status == 0)
 		status = request_profile(&app->request, station->config, NULL, &station->profile, error);
 	if (status == 0 && replay)
-		status = recording_open(replay, &station->first_recording, error);
+		status = recording_open_device(replay, app->request.device, &station->first_recording, error);
 	station->replay = replay;
 	station->asked_profile = app->request.profile;
 	station->rescan_timer = (struct loop_timer){ .fire = rescan, .context = app };

@@ -7,8 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "formats/lines.h"
-#include "formats/recording.h"
-#include "support/unit.h"
+#include "formats_fixture.h"
 
 #define CSV "dx,dy,time\n3,-1,0.000125\n0,0,0.000250\n-12,40,1.500375\n"
 #define EVEMU                                                      \
@@ -16,74 +15,6 @@
 	"E: 0.000100 0002 0000 0008\t# EV_REL / REL_X 8\n"         \
 	"E: 0.000110 0002 0001 -013\nE: 0.000125 0000 0000 0000\n" \
 	"E: 1.500000 0002 0000 0125\nE: 1.500000 0000 0000 0000\t# SYN_REPORT\n"
-
-struct outcome {
-	int status;
-	size_t count;
-	struct report reports[16]; /* the first ones */
-	struct report last;
-	struct recording_info info;
-	struct error error;
-};
-
-static struct outcome read_path(const char *path)
-{
-	struct outcome outcome = { 0 };
-	struct recording *recording;
-	struct report batch[2];
-	ssize_t count;
-
-	outcome.status = recording_open(path, &recording, &outcome.error);
-	if (outcome.status < 0)
-		return outcome;
-	while ((count = recording_read(recording, batch, ARRAY_LEN(batch), &outcome.error)) > 0) {
-		for (ssize_t i = 0; i < count; i++, outcome.count++) {
-			outcome.last = batch[i];
-			if (outcome.count < ARRAY_LEN(outcome.reports))
-				outcome.reports[outcome.count] = batch[i];
-		}
-	}
-	assert_int_equal(recording_read(recording, batch, 1, &outcome.error), count);
-	outcome.status = (int)count;
-	outcome.info = *recording_info(recording);
-	recording_close(recording);
-	return outcome;
-}
-
-static struct outcome read_bytes(const void *bytes, size_t size)
-{
-	unlink("sample"); /* ext4 flushes a file that is overwritten in place */
-	return read_path(scratch_write_bytes("sample", bytes, size));
-}
-
-static struct outcome read_text(const char *text)
-{
-	return read_bytes(text, strlen(text));
-}
-
-static void assert_read(struct outcome outcome, size_t count, size_t warnings)
-{
-	if (outcome.status < 0)
-		fail_msg("%s", outcome.error.cause);
-	assert_int_equal(outcome.count, count);
-	assert_int_equal(outcome.info.warning_count, warnings);
-}
-
-static void assert_refused(struct outcome outcome, const char *cause)
-{
-	assert_true(outcome.status < 0);
-	assert_contains(outcome.error.cause, cause);
-	assert_string_not_equal(outcome.error.remedy, "");
-}
-
-static void assert_report(const struct report *report, int64_t time_us, int dx, int dy, int flags)
-{
-	assert_int_equal(report->kind, REPORT_FRAME);
-	assert_int_equal(report->time_us, time_us);
-	assert_int_equal(report->dx, dx);
-	assert_int_equal(report->dy, dy);
-	assert_int_equal(report->flags, flags);
-}
 
 static void assert_is_csv_sample(struct outcome outcome)
 {
@@ -426,22 +357,6 @@ TEST(a_pipe_gives_what_it_has)
 	close(saved);
 	close(ends[0]);
 	close(ends[1]);
-}
-
-static size_t mutate(struct random *random, char *bytes, size_t size)
-{
-	static const char likely[] = "0123456789,;.\"\t\r\n -eE#:";
-	size_t at = random_below(random, (uint32_t)size);
-
-	if (random_chance(random, 0.3)) {
-		memmove(bytes + at, bytes + at + 1, size - at - 1);
-		return size - 1;
-	}
-	memmove(bytes + at + 1, bytes + at, size - at);
-	bytes[at] = likely[random_below(random, sizeof likely)];
-	if (random_chance(random, 0.1))
-		bytes[at] = (char)random_next(random);
-	return size + 1;
 }
 
 TEST(mutated_files_are_read_or_refused_cleanly)

@@ -1,0 +1,80 @@
+"""Files that evtest, evemu-record and `libinput record` wrote of a scripted mouse: see fixtures/record.py."""
+import pytest
+
+from support.paths import TESTS
+
+FIXTURES = TESTS / "fixtures"
+TOOLS = {"evtest": "scripted.evtest", "evemu": "scripted.evemu", "libinput": "scripted.yml"}
+SAVED = {
+    "UTF-16 with CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "blank lines": lambda text: text.replace("\n", "\n\n"),
+    "in a bug report": lambda text: f"[me@host ~]$ sudo record\n```\n{text}```\n",
+    "indented with tabs": lambda text: text.replace("  ", "\t"),
+    "indented": lambda text: "".join(f"    {line}\n" for line in text.splitlines()),
+    "without indentation": lambda text: "".join(f"{line.strip()}\n" for line in text.splitlines()),
+}
+
+
+def figures(result):
+    return {key: result[key] for key in ("rate", "gaps", "buttons", "wheel", "motion", "notes")}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_each_tool_gives_what_was_injected(mousebench, tool):
+    """150 reports of (5, -3) at 125 Hz, a click of 80 ms, a key, and two notches down."""
+    result = mousebench.json("analyze", FIXTURES / TOOLS[tool])
+    assert (result["source"]["format"], result["source"]["clock"]) == (tool, "kernel")
+    assert (result["device"]["name"], result["device"]["id"]) == ("Scripted Mouse", "1209:0001")
+    assert (result["rate"]["reports"], result["rate"]["nominal_hz"]) == (150, 125)
+    assert result["rate"]["sustained_hz"] == pytest.approx(125, abs=0.01)
+    assert (result["motion"]["x_counts"], result["motion"]["y_counts"]) == (750, 450)
+    assert list(result["buttons"]) == ["left"] and result["buttons"]["left"]["clicks"] == 1
+    assert result["buttons"]["left"]["hold_median_ms"] == pytest.approx(80, abs=0.02)
+    wheel = result["wheel"]["vertical"]
+    assert (wheel["detents_up"], wheel["detents_down"], wheel["hires_down"]) == (0, 2, 240)
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_file_saved_in_other_ways_gives_the_same(mousebench, tool):
+    text = (FIXTURES / TOOLS[tool]).read_text()
+    clean = mousebench.json("analyze", "-", input=text)
+    for way, save in SAVED.items():
+        result = mousebench.json("analyze", "-", input=save(text))
+        assert (figures(result), result["device"]) == (figures(clean), clean["device"]), way
+
+
+@pytest.mark.parametrize("tool", ["evtest", "libinput"])
+def test_colours_and_no_break_spaces_are_taken_off(mousebench, tool):
+    text = (FIXTURES / TOOLS[tool]).read_text()
+    pasted = "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.replace(" ", "\xa0").splitlines())
+    assert mousebench.json("analyze", "-", input=pasted) == mousebench.json("analyze", "-", input=text)
+
+
+def test_two_mice_ask_for_a_choice(mousebench):
+    path = FIXTURES / "two-mice.yml"
+    for command in ("analyze", "import"):
+        refusal = mousebench(command, path, status=1).stderr
+        assert 'Slow: "mouse" #2' in refusal and "Quick mouse" in refusal and "--device" in refusal
+    assert mousebench.json("runs")["runs"] == []
+    for name, reports, counts in (("slow", 10, 40), ("quick", 20, 140)):
+        result = mousebench.json("analyze", path, "--device", name)
+        assert (result["rate"]["reports"], result["motion"]["x_counts"]) == (reports, counts)
+
+
+def test_a_keyboard_beside_the_mouse_needs_no_choice(mousebench):
+    mousebench("import", FIXTURES / "keyboard-and-mouse.yml")
+    result = mousebench.json("show", 1)
+    assert (result["device"]["name"], result["rate"]["reports"]) == ("Quick mouse", 20)
+
+
+@pytest.mark.parametrize("header, row, clock", [
+    ("xCount,yCount,Time (ms)", "65,0,{0},5", "program"),
+    ("xCount,yCount,eventTime (ms),userTime (ms)", "65,0,{0}.5,{0}.9", "kernel"),
+])
+def test_a_log_gives_its_resolution_and_says_whose_clock_it_has(mousebench, header, row, clock):
+    text = "\r\n".join(["Viper", "812,5", header, *map(row.format, range(4001)), ""])
+    result = mousebench.json("analyze", "-", input=text)
+    assert (result["status"], result["rate"]["average_hz"], result["settings"]["dpi"]) == ("ok", 1000, 812.5)
+    assert result["motion"]["top_speed_m_s"] == pytest.approx(65_000 / 812.5 * 0.0254, rel=0.01)
+    assert result["source"]["clock"] == clock
+    assert any(note["code"] == "program_clock" for note in result["notes"]) == (clock == "program")
