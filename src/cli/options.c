@@ -323,8 +323,8 @@ static int check_together(struct options *options, struct error *error)
 	request->hold_cstates = OPTION_GIVEN(options, HOLD_CSTATES);
 	if ((OPTION_GIVEN(options, REPLAY) || OPTION_GIVEN(options, CHECK)) && !OPTION_GIVEN(options, SAVE))
 		request->save = false;
-	if (request->demo + OPTION_GIVEN(options, DEVICE) + OPTION_GIVEN(options, REPLAY) > 1)
-		return error_set(error, EINVAL, _("give only one of --device, --demo and --replay"));
+	if (request->demo && (OPTION_GIVEN(options, DEVICE) || OPTION_GIVEN(options, REPLAY)))
+		return error_set(error, EINVAL, _("--demo goes with neither --device nor --replay"));
 	request->light.tearing = OPTION_GIVEN(options, TEARING);
 	if ((options->given & OPTIONS_PHOTON ||
 	     request->demo_faults & (DEMO_FAULT(COVERED) | DEMO_FAULT(INVERTED))) &&

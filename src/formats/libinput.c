@@ -375,7 +375,8 @@ static bool libinput_recognises(const struct line *line)
 	char cleaned[LINES_LENGTH_MAX + 1];
 	const char *text = line_skip_space(transcript_clean(line->text, cleaned));
 
-	return strcasecmp(text, "# libinput record") == 0 || text_starts_with(text, "ndevices:") ||
+	return strcasecmp(text, "# libinput record") == 0 ||
+	       strncasecmp(text, "ndevices:", strlen("ndevices:")) == 0 ||
 	       text_starts_with(text, "- node: /") || libinput_text_is_event(text);
 }
 
