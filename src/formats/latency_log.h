@@ -4,8 +4,8 @@
 #include "formats/format.h"
 #include "measure/latency.h"
 
-/* In one file, all of which is held in memory. */
-#define LATENCY_LOG_SAMPLES_MAX 1000000
+/* In one file, all of which is held in memory: an import takes about 5 kB a sample. */
+#define LATENCY_LOG_SAMPLES_MAX 200000
 #define LATENCY_LOG_RUNS_MAX 20000
 
 /* Either way. No instrument waits as long, so more is a mistake in the unit. */
