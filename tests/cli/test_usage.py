@@ -13,7 +13,7 @@ from support.paths import TESTS
     (["rate", "-t", "soon"], "not 'soon'"),
     (["rate", "-t", "8d"], "up to 7d"),
     (["rate", "--set", "dip=800"], "dpi"),
-    (["rate", "--demo", "-d", "viper"], "only one of"),
+    (["rate", "--demo", "-d", "viper"], "neither --device nor --replay"),
     (["rate", "extra"], "'extra'"),
     (["analyze"], "needs FILE"),
     (["analyze", "x", "--save"], "--save does not apply"),
