@@ -133,11 +133,10 @@ static const struct warning {
 	{ "mixed_frame_caps", "latency.light.frame_cap_fps", value_at,
 	  N_("The frame caps differ, and the wait for a frame is part of each sample.") },
 	{ "mixed_calibrations", "latency.probe.calibration", value_at,
-	  N_("The probe was not calibrated in the same way for all, which can shift every sample of a "
+	  N_("The calibration methods differ, or are not all recorded. That can shift every sample of a "
 	     "run.") },
 	{ "mixed_clocks", "source.clock", stamper_at,
-	  N_("The runs were not stamped by the same kind of clock, and a program's adds jitter of its "
-	     "own.") },
+	  N_("The runs' clocks differ, or are not all known. A program's clock adds jitter of its own.") },
 	{ "mixed_grains", "source.grain_us", grain_at,
 	  N_("The runs' times are not equally fine, which changes jitter and percentiles.") },
 };
