@@ -87,6 +87,11 @@ void about_add_distance(json_t *about, double distance_mm)
 	json_put(about, "conditions.distance_mm", distance_mm > 0 ? json_real(distance_mm) : json_null());
 }
 
+int64_t about_grain_us(const json_t *about)
+{
+	return (int64_t)fmin(fmax(json_number_at(about, "source.grain_us"), 1), US_PER_S);
+}
+
 static struct analysis_setup setup_for(const struct profile *profile, double interval_us)
 {
 	return (struct analysis_setup){ .thresholds = profile_thresholds(profile),

@@ -27,6 +27,9 @@ void about_set(json_t *about, enum profile_key key, json_t *value);
 /* Of a pass in the CPI test; 0 is not known. */
 void about_add_distance(json_t *about, double distance_mm);
 
+/* The steps of the clock that stamped its reports, from 1 us to 1 s. */
+int64_t about_grain_us(const json_t *about);
+
 /* How a run with this record is analysed. */
 struct analysis_setup about_setup(const json_t *about);
 

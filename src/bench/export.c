@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/i18n.h"
 #include "base/text.h"
+#include "bench/about.h"
 #include "formats/writer.h"
 
 const char *const export_format_names[EXPORT_FORMAT_COUNT + 1] = { "csv", "json", "evemu", "mousetester" };
@@ -192,9 +193,7 @@ int export_run(struct reel *reel, enum export_format format, const char *path, c
 		reel,
 		export_format_names[format],
 		formats[format].writer,
-		{ .document = document,
-		  .uid = reel_uid(reel),
-		  .grain_us = json_integer_value(json_at(document, "source.grain_us")) },
+		{ .document = document, .uid = reel_uid(reel), .grain_us = about_grain_us(document) },
 	};
 	json_t *events = NULL;
 

@@ -54,10 +54,9 @@ static void analyse_reports(void *analysis, const struct report *reports, size_t
 
 json_t *offline_figures(struct analysis *analysis, const json_t *about)
 {
-	json_int_t grain_us = json_integer_value(json_at(about, "source.grain_us"));
 	struct result result;
 
-	analysis_set_grain(analysis, CLAMP(grain_us, 1, US_PER_S));
+	analysis_set_grain(analysis, about_grain_us(about));
 	analysis_result(analysis, &result);
 	return document_analysis(analysis, &result);
 }

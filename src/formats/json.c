@@ -1,4 +1,6 @@
 /* Our own JSON export: one object, with its keys in any order. Only the reports are not held in memory. */
+#include <inttypes.h>
+
 #include "base/i18n.h"
 #include "base/text.h"
 #include "formats/json_rows.h"
@@ -101,8 +103,13 @@ static int take_row(struct export_file *file, struct report *out)
 	if (status < 0 && status != -EFBIG)
 		return status;
 	if (!is_report) {
-		TEXT_FORMAT(cause, _("report %llu is not a row of whole numbers within their ranges"),
-		            (unsigned long long)file->reports + 1);
+		if (status == -EFBIG)
+			TEXT_FORMAT(cause, _("report %" PRIu64 " is longer than the limit of %d bytes"),
+			            file->reports + 1, ROW_BYTES_MAX);
+		else
+			TEXT_FORMAT(cause,
+			            _("report %" PRIu64 " is not a row of whole numbers within their ranges"),
+			            file->reports + 1);
 		return json_stream_fail(&file->stream, _("Correct it, or export the run again."), cause);
 	}
 	file->reports++;
@@ -203,6 +210,9 @@ static int finish(struct reader *reader, struct export_file *file)
 {
 	int status = json_stream_peek(&file->stream);
 
+	/* Backticks close a file that was copied out of a bug report. */
+	while (status == '`' && json_stream_expect(&file->stream, "`") > 0)
+		status = json_stream_peek(&file->stream);
 	file->place = PLACE_END;
 	if (status > 0)
 		return json_stream_fail(&file->stream, _("Keep each run in a file of its own."),
