@@ -10,25 +10,26 @@ mousebench_LDADD = libmousebench.a $(DEPS_LIBS)
 # Everything but main(), so that tests link what ships.
 noinst_LIBRARIES = libmousebench.a
 libmousebench_a_SOURCES = \
-	src/base/clock.c src/base/clock.h src/base/error.c src/base/error.h src/base/files.c \
-	src/base/files.h src/base/i18n.h src/base/json.c src/base/json.h src/base/macros.h src/base/memory.c \
-	src/base/memory.h src/base/random.c src/base/random.h src/base/text.c src/base/text.h \
-	src/base/units.h \
+	src/base/clock.c src/base/clock.h src/base/error.c src/base/error.h src/base/files.c src/base/files.h \
+	src/base/i18n.h src/base/json.c src/base/json.h src/base/macros.h src/base/memory.c src/base/memory.h \
+	src/base/random.c src/base/random.h src/base/text.c src/base/text.h src/base/units.h \
 	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/checkup.c \
-	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c \
-	src/bench/checkup_finding.c src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/curate.c \
-	src/bench/curate.h src/bench/custody.c src/bench/custody.h src/bench/dozing.c src/bench/dozing.h \
-	src/bench/ears.c src/bench/ears.h src/bench/export.c src/bench/export.h src/bench/feed.h \
-	src/bench/feed_demo.c src/bench/feed_evdev.c src/bench/feed_replay.c src/bench/import.c \
-	src/bench/import.h src/bench/intake.c src/bench/intake.h src/bench/journal.c src/bench/journal.h \
-	src/bench/latency_run.c src/bench/latency_run.h src/bench/lighting.c src/bench/lighting.h \
-	src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h src/bench/outcome.c \
-	src/bench/outcome.h src/bench/plugging.c src/bench/plugging.h src/bench/power_run.c \
-	src/bench/power_run.h src/bench/reel.c src/bench/reel.h src/bench/request.c src/bench/request.h \
-	src/bench/rig.c src/bench/rig.h src/bench/rounds.c src/bench/rounds.h src/bench/run.c \
-	src/bench/run.h src/bench/shelf.c src/bench/shelf.h src/bench/survey.c src/bench/survey.h \
-	src/bench/target.h src/bench/target_demo.c src/bench/target_demo.h src/bench/template.c \
-	src/bench/template.h src/bench/watch.c src/bench/watch.h src/bench/worker.c src/bench/worker.h \
+	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c src/bench/checkup_finding.c \
+	src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/comparison.c src/bench/comparison.h \
+	src/bench/curate.c src/bench/curate.h src/bench/custody.c src/bench/custody.h src/bench/dozing.c \
+	src/bench/dozing.h src/bench/ears.c src/bench/ears.h src/bench/export.c src/bench/export.h \
+	src/bench/feed.h src/bench/feed_demo.c src/bench/feed_evdev.c src/bench/feed_replay.c \
+	src/bench/import.c src/bench/import.h src/bench/intake.c src/bench/intake.h src/bench/journal.c \
+	src/bench/journal.h src/bench/latency_run.c src/bench/latency_run.h src/bench/lighting.c \
+	src/bench/lighting.h src/bench/loop.c src/bench/loop.h src/bench/offline.c src/bench/offline.h \
+	src/bench/outcome.c src/bench/outcome.h src/bench/picture.c src/bench/picture.h \
+	src/bench/picture_private.h src/bench/picture_time.c src/bench/picture_values.c src/bench/plugging.c \
+	src/bench/plugging.h src/bench/power_run.c src/bench/power_run.h src/bench/reel.c src/bench/reel.h \
+	src/bench/reel_distribution.c src/bench/request.c src/bench/request.h src/bench/rig.c src/bench/rig.h \
+	src/bench/rounds.c src/bench/rounds.h src/bench/run.c src/bench/run.h src/bench/shelf.c \
+	src/bench/shelf.h src/bench/survey.c src/bench/survey.h src/bench/target.h src/bench/target_demo.c \
+	src/bench/target_demo.h src/bench/template.c src/bench/template.h src/bench/watch.c src/bench/watch.h \
+	src/bench/worker.c src/bench/worker.h \
 	src/cli/analyze.c src/cli/backup.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h \
 	src/cli/compare.c src/cli/console.c src/cli/console.h src/cli/delete.c src/cli/doctor.c \
 	src/cli/doctor.h src/cli/duplicate.c src/cli/edit.c src/cli/export.c src/cli/flash.c src/cli/flash.h \
@@ -36,11 +37,18 @@ libmousebench_a_SOURCES = \
 	src/cli/offer.h src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/plot.c \
 	src/cli/power.c src/cli/profile.c src/cli/runs.c src/cli/runs.h src/cli/screen.c src/cli/setup.c \
 	src/cli/setup.h src/cli/show.c src/cli/test.c \
-	src/formats/csv.c src/formats/decimal.c src/formats/decimal.h src/formats/evemu.c \
-	src/formats/evtest.c src/formats/format.c src/formats/format.h src/formats/json.c \
-	src/formats/latency_csv.c src/formats/libinput.c src/formats/lines.c src/formats/lines.h \
+	src/formats/count_log.c src/formats/count_log.h src/formats/csv.c src/formats/decimal.c \
+	src/formats/decimal.h src/formats/evemu.c src/formats/evtest.c src/formats/format.c \
+	src/formats/format.h src/formats/json.c src/formats/json_rows.c src/formats/json_rows.h \
+	src/formats/json_stream.c src/formats/json_stream.h src/formats/latency_csv.c \
+	src/formats/latency_log.c src/formats/latency_log.h src/formats/libinput.c \
+	src/formats/libinput_text.c src/formats/libinput_text.h src/formats/lines.c src/formats/lines.h \
 	src/formats/mouseplotter.c src/formats/mousetester.c src/formats/recording.c src/formats/recording.h \
-	src/formats/table.c src/formats/table.h src/formats/xlat.c \
+	src/formats/table.c src/formats/table.h src/formats/table_wrap.c src/formats/table_wrap.h \
+	src/formats/timestamp.c src/formats/timestamp.h src/formats/transcript.c src/formats/transcript.h \
+	src/formats/write_csv.c src/formats/write_evemu.c src/formats/write_json.c \
+	src/formats/write_latency_csv.c src/formats/write_mousetester.c src/formats/writer.c \
+	src/formats/writer.h src/formats/xlat.c \
 	src/input/act.c src/input/act.h src/input/act_buttons.c src/input/act_buttons.h \
 	src/input/act_motion.c src/input/act_motion.h src/input/act_wheel.c src/input/act_wheel.h \
 	src/input/activity.c src/input/activity.h src/input/actor.c src/input/actor.h src/input/demo.c \
@@ -48,23 +56,25 @@ libmousebench_a_SOURCES = \
 	src/input/discover.h src/input/enumerate.c src/input/enumerate.h src/input/evdev.c src/input/evdev.h \
 	src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h src/input/usb.c \
 	src/input/usb.h \
-	src/measure/analysis.c src/measure/analysis.h src/measure/buttons.c src/measure/buttons.h \
-	src/measure/buttons_contact.c src/measure/buttons_contact.h src/measure/buttons_libinput.c \
-	src/measure/buttons_libinput.h src/measure/buttons_result.c src/measure/clock_sync.c \
-	src/measure/clock_sync.h src/measure/device.h src/measure/envelope.c src/measure/envelope.h \
-	src/measure/frame.c src/measure/frame.h src/measure/frames.c src/measure/frames.h src/measure/gaps.c \
-	src/measure/gaps.h src/measure/gaps_judge.c src/measure/gaps_judge.h src/measure/gaps_ledger.c \
-	src/measure/gaps_ledger.h src/measure/gaps_levels.c src/measure/gaps_levels.h \
-	src/measure/gaps_result.c src/measure/gaps_rhythm.c src/measure/gaps_rhythm.h src/measure/guide.c \
-	src/measure/guide.h src/measure/latency.c src/measure/latency.h src/measure/metrics.c \
-	src/measure/metrics.h src/measure/motion.c src/measure/motion.h src/measure/motion_lines.c \
-	src/measure/motion_lines.h src/measure/motion_private.h src/measure/motion_result.c \
-	src/measure/motion_slice.h src/measure/motion_stops.c src/measure/motion_stops.h src/measure/rate.c \
-	src/measure/rate.h src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h \
-	src/measure/report.h src/measure/result.c src/measure/result.h src/measure/setup.h \
-	src/measure/stats.c src/measure/stats.h src/measure/tally.c src/measure/tally.h src/measure/test.c \
-	src/measure/test.h src/measure/thresholds.c src/measure/thresholds.h src/measure/ticks.c \
-	src/measure/ticks.h src/measure/trail.c src/measure/trail.h src/measure/wheel.c src/measure/wheel.h \
+	src/measure/analysis.c src/measure/analysis.h src/measure/bootstrap.c src/measure/bootstrap.h \
+	src/measure/buttons.c src/measure/buttons.h src/measure/buttons_contact.c \
+	src/measure/buttons_contact.h src/measure/buttons_libinput.c src/measure/buttons_libinput.h \
+	src/measure/buttons_result.c src/measure/clock_sync.c src/measure/clock_sync.h src/measure/device.c \
+	src/measure/device.h src/measure/distribution.c src/measure/distribution.h \
+	src/measure/distribution_builder.c src/measure/envelope.c src/measure/envelope.h src/measure/frame.c \
+	src/measure/frame.h src/measure/frames.c src/measure/frames.h src/measure/gaps.c src/measure/gaps.h \
+	src/measure/gaps_judge.c src/measure/gaps_judge.h src/measure/gaps_ledger.c src/measure/gaps_ledger.h \
+	src/measure/gaps_levels.c src/measure/gaps_levels.h src/measure/gaps_result.c \
+	src/measure/gaps_rhythm.c src/measure/gaps_rhythm.h src/measure/guide.c src/measure/guide.h \
+	src/measure/latency.c src/measure/latency.h src/measure/metrics.c src/measure/metrics.h \
+	src/measure/motion.c src/measure/motion.h src/measure/motion_lines.c src/measure/motion_lines.h \
+	src/measure/motion_private.h src/measure/motion_result.c src/measure/motion_slice.h \
+	src/measure/motion_stops.c src/measure/motion_stops.h src/measure/rate.c src/measure/rate.h \
+	src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h src/measure/report.h \
+	src/measure/result.c src/measure/result.h src/measure/setup.h src/measure/stats.c src/measure/stats.h \
+	src/measure/tally.c src/measure/tally.h src/measure/test.c src/measure/test.h \
+	src/measure/thresholds.c src/measure/thresholds.h src/measure/ticks.c src/measure/ticks.h \
+	src/measure/trail.c src/measure/trail.h src/measure/wheel.c src/measure/wheel.h \
 	src/measure/wheel_result.c src/measure/windows.c src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
@@ -80,14 +90,17 @@ libmousebench_a_SOURCES = \
 	src/probe/simulator_light.c src/probe/simulator_light.h src/probe/simulator_teensy.c \
 	src/probe/simulator_teensy.h src/probe/simulator_wire.c src/probe/simulator_wire.h \
 	src/probe/version.c src/probe/version.h \
-	src/report/buttons_details.c src/report/check.c src/report/check.h src/report/details.h \
+	src/report/buttons_details.c src/report/check.c src/report/check.h src/report/compare.c \
+	src/report/compare.h src/report/compare_conditions.c src/report/compare_prose.c src/report/details.h \
 	src/report/document.c src/report/document.h src/report/expect.c src/report/expect.h \
 	src/report/figures.c src/report/figures.h src/report/gaps_details.c src/report/latency_prose.c \
 	src/report/latency_prose.h src/report/layout.c src/report/layout.h src/report/motion_details.c \
-	src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
-	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
-	src/report/prose.h src/report/repeat.c src/report/repeat.h src/report/steps.c src/report/steps.h \
-	src/report/wheel_details.c src/report/wording.c src/report/wording.h \
+	src/report/picture.c src/report/picture.h src/report/picture_file.c src/report/picture_marks.c \
+	src/report/picture_page.c src/report/picture_pen.c src/report/picture_pen.h src/report/power_events.c \
+	src/report/power_events.h src/report/power_prose.c src/report/power_prose.h src/report/prometheus.c \
+	src/report/prometheus.h src/report/prose.c src/report/prose.h src/report/repeat.c src/report/repeat.h \
+	src/report/steps.c src/report/steps.h src/report/wheel_details.c src/report/wording.c \
+	src/report/wording.h \
 	src/store/archive.c src/store/archive.h src/store/archive_private.h src/store/chunk.c \
 	src/store/chunk.h src/store/config.c src/store/config.h src/store/db.c src/store/db.h \
 	src/store/dbfile.c src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/ini_edit.c \
@@ -96,22 +109,22 @@ libmousebench_a_SOURCES = \
 	src/store/recorder.c src/store/recorder.h src/store/rescue.c src/store/rescue.h src/store/rows.c \
 	src/store/rows.h src/store/schema.c src/store/schema.h src/store/search.c src/store/search.h \
 	src/store/upkeep.c src/store/upkeep.h \
-	src/tui/app.c src/tui/app.h src/tui/bindings.c src/tui/bindings.h src/tui/canvas.c src/tui/canvas.h \
-	src/tui/chart.c src/tui/chart.h src/tui/chores.c src/tui/chores.h src/tui/chrome.c src/tui/chrome.h \
-	src/tui/clicker.c src/tui/clicker.h src/tui/compare_view.c src/tui/compare_view.h \
-	src/tui/dashboard.c src/tui/dashboard.h src/tui/diagnosis.c src/tui/diagnosis.h \
-	src/tui/diagnosis_panes.h src/tui/dots.c src/tui/dots.h src/tui/form.c src/tui/form.h \
-	src/tui/forms.h src/tui/help.c src/tui/help.h src/tui/history.c src/tui/history.h \
-	src/tui/history_view.c src/tui/history_view.h src/tui/keyboard.c src/tui/keyboard.h src/tui/keys.c \
-	src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c src/tui/painter.h \
-	src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c src/tui/pane_intervals.c \
-	src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c src/tui/pane_windows.c \
-	src/tui/picker.c src/tui/picker.h src/tui/picture_form.c src/tui/picture_form.h src/tui/plots.c \
-	src/tui/plots.h src/tui/plots_draw.c src/tui/plots_draw.h src/tui/plots_loader.c \
-	src/tui/plots_loader.h src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h \
-	src/tui/prober.c src/tui/prober.h src/tui/profile_form.c src/tui/protocol_log.c src/tui/repeats.c \
-	src/tui/repeats.h src/tui/results.c src/tui/results.h src/tui/stage.c src/tui/stage.h \
-	src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
+	src/tui/app.c src/tui/app.h src/tui/axes.c src/tui/axes.h src/tui/bindings.c src/tui/bindings.h \
+	src/tui/canvas.c src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chores.c src/tui/chores.h \
+	src/tui/chrome.c src/tui/chrome.h src/tui/clicker.c src/tui/clicker.h src/tui/compare_draw.c \
+	src/tui/compare_draw.h src/tui/compare_view.c src/tui/compare_view.h src/tui/dashboard.c \
+	src/tui/dashboard.h src/tui/diagnosis.c src/tui/diagnosis.h src/tui/diagnosis_panes.h src/tui/dots.c \
+	src/tui/dots.h src/tui/form.c src/tui/form.h src/tui/forms.h src/tui/help.c src/tui/help.h \
+	src/tui/history.c src/tui/history.h src/tui/history_view.c src/tui/history_view.h src/tui/keyboard.c \
+	src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c \
+	src/tui/painter.h src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c \
+	src/tui/pane_intervals.c src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c \
+	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/picture_form.c \
+	src/tui/picture_form.h src/tui/plots.c src/tui/plots.h src/tui/plots_draw.c src/tui/plots_draw.h \
+	src/tui/plots_loader.c src/tui/plots_loader.h src/tui/power_panes.c src/tui/power_view.c \
+	src/tui/power_view.h src/tui/prober.c src/tui/prober.h src/tui/profile_form.c src/tui/protocol_log.c \
+	src/tui/repeats.c src/tui/repeats.h src/tui/results.c src/tui/results.h src/tui/stage.c \
+	src/tui/stage.h src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
 	src/tui/target_drm_display.c src/tui/target_drm_display.h src/tui/target_terminal.c \
 	src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c src/tui/tester.c src/tui/tester.h \
 	src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h
@@ -120,28 +133,34 @@ dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
-	doc/archive.md doc/buttons.md doc/contributing.md doc/formats.md doc/gaps.md doc/light.md \
-	doc/metrics.md doc/motion.md doc/plots.md doc/power-audit.md doc/power.md doc/probe-firmware.md \
-	doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md doc/wheel.md
+	doc/archive.md doc/buttons.md doc/compare.md doc/contributing.md doc/export.md doc/formats.md \
+	doc/gaps.md doc/history.md doc/import.md doc/light.md doc/metrics.md doc/motion.md doc/plots.md \
+	doc/power-audit.md doc/power.md doc/probe-firmware.md doc/probe-protocol.md doc/probe.md \
+	doc/scripts.md doc/troubleshooting.md doc/wheel.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
-	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_diagnosis.py \
-	tests/cli/test_doctor.py tests/cli/test_flash.py tests/cli/test_latency.py tests/cli/test_light.py \
-	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
-	tests/cli/test_scripts.py tests/cli/test_usage.py \
+	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
+	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_flash.py \
+	tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
+	tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_power_audit.py \
+	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
-	tests/guest/init tests/guest/test_diagnosis.py tests/guest/test_doctor.py \
+	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
+	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
+	tests/fixtures/two-mice.yml tests/fixtures/xlat.csv \
+	tests/guest/init tests/guest/test_diagnosis.py tests/guest/test_doctor.py tests/guest/test_export.py \
 	tests/guest/test_harness.py tests/guest/test_latency.py tests/guest/test_light.py \
 	tests/guest/test_light_terminal.py tests/guest/test_power_audit.py tests/guest/test_power_watch.py \
 	tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
-	tests/screen/test_diagnosis.py tests/screen/test_latency.py tests/screen/test_light.py \
-	tests/screen/test_plots.py tests/screen/test_tester.py \
-	tests/support/guest.py tests/support/guest_display.py tests/support/guest_image.py \
-	tests/support/guest_probe.py tests/support/paths.py tests/support/program.py \
-	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
-	tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
+	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_history.py \
+	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_plots.py \
+	tests/screen/test_tester.py \
+	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
+	tests/support/guest_image.py tests/support/guest_probe.py tests/support/paths.py \
+	tests/support/program.py tests/support/recordings.py tests/support/result.py \
+	tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -160,19 +179,21 @@ tests_libsupport_a_SOURCES = \
 	tests/support/probe_fault.c tests/support/probe_fault.h tests/support/probe_light.c \
 	tests/support/probe_light.h tests/support/probe_rig.c tests/support/probe_rig.h \
 	tests/support/stream.c tests/support/stream.h tests/support/unit.c tests/support/unit.h \
-	tests/unit/archive_fixture.h
+	tests/unit/archive_fixture.h tests/unit/formats_fixture.h
 unit_tests = \
-	tests/unit/test_archive tests/unit/test_base tests/unit/test_bringup tests/unit/test_buttons \
-	tests/unit/test_buttons_pane tests/unit/test_buttons_simulated tests/unit/test_checkup \
-	tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs tests/unit/test_config_save \
-	tests/unit/test_envelope tests/unit/test_expect tests/unit/test_formats tests/unit/test_frames \
-	tests/unit/test_gaps tests/unit/test_gaps_simulated tests/unit/test_guide tests/unit/test_ini \
-	tests/unit/test_input tests/unit/test_keys tests/unit/test_latency tests/unit/test_motion \
-	tests/unit/test_motion_simulated tests/unit/test_profile tests/unit/test_rate \
-	tests/unit/test_rate_property tests/unit/test_recorder tests/unit/test_reel tests/unit/test_repeat \
-	tests/unit/test_session tests/unit/test_session_light tests/unit/test_session_link \
-	tests/unit/test_session_touch tests/unit/test_simulator tests/unit/test_watch tests/unit/test_wheel \
-	tests/unit/test_wheel_simulated
+	tests/unit/test_archive tests/unit/test_base tests/unit/test_bootstrap tests/unit/test_bringup \
+	tests/unit/test_buttons tests/unit/test_buttons_pane tests/unit/test_buttons_simulated \
+	tests/unit/test_checkup tests/unit/test_chunk tests/unit/test_config tests/unit/test_config_docs \
+	tests/unit/test_config_save tests/unit/test_distribution tests/unit/test_envelope \
+	tests/unit/test_expect tests/unit/test_export tests/unit/test_formats tests/unit/test_formats_evtest \
+	tests/unit/test_formats_latency tests/unit/test_formats_libinput tests/unit/test_formats_logs \
+	tests/unit/test_frames tests/unit/test_gaps tests/unit/test_gaps_pane tests/unit/test_gaps_simulated \
+	tests/unit/test_guide tests/unit/test_ini tests/unit/test_input tests/unit/test_keys \
+	tests/unit/test_latency tests/unit/test_motion tests/unit/test_motion_simulated \
+	tests/unit/test_profile tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder \
+	tests/unit/test_reel tests/unit/test_repeat tests/unit/test_session tests/unit/test_session_light \
+	tests/unit/test_session_link tests/unit/test_session_touch tests/unit/test_simulator \
+	tests/unit/test_watch tests/unit/test_wheel tests/unit/test_wheel_simulated
 check_PROGRAMS += $(unit_tests)
 endif
 

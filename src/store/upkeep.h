@@ -25,7 +25,7 @@ struct import *upkeep_begin_import(struct archive *archive);
 bool upkeep_import_run(struct import *import, const char *uid, const json_t *about, int64_t *id);
 
 /* A report_sink, with the import as its context. */
-void upkeep_import_reports(void *import, const struct report *reports, size_t count);
+void upkeep_import_reports(void *context, const struct report *reports, size_t count);
 
 /* Completes the new run. */
 void upkeep_import_figures(struct import *import, const json_t *events, const json_t *result,
