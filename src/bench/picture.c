@@ -164,7 +164,7 @@ struct picture_series *picture_series_for(const struct sitting *sitting, size_t 
 void picture_note(struct picture *picture, const char *sentence)
 {
 	if (!strstr(picture->note, sentence))
-		text_append(picture->note, sizeof picture->note, "%s ", sentence);
+		text_append(picture->note, sizeof picture->note, " %s", sentence);
 }
 
 int picture_refuse(const struct sitting *sitting, size_t run, const char *why, const char *remedy)

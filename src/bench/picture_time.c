@@ -226,8 +226,12 @@ static void add_curve(const struct sitting *sitting, size_t run, const struct en
 		all = extent_join(all, extent);
 	}
 	if (plot_info(plot)->curve_count > 1) {
-		TEXT_FORMAT(series->figures, _("%c from %s to %s %s"), which ? 'Y' : 'X',
-		            PICTURE_NUMBER(all.low), PICTURE_NUMBER(all.high), unit_of(sitting));
+		char name[PICTURE_TEXT_SIZE];
+
+		TEXT_FORMAT(name, which ? _("Y of %s") : _("X of %s"), series->name);
+		TEXT_COPY(series->name, name);
+		TEXT_FORMAT(series->figures, _("from %s to %s %s"), PICTURE_NUMBER(all.low),
+		            PICTURE_NUMBER(all.high), unit_of(sitting));
 		picture_note(picture, _("X grows to the right, and Y towards the user."));
 		return;
 	}
@@ -267,9 +271,7 @@ static void add_path(const struct sitting *sitting, size_t run, const struct env
 	picture_reach(&picture->x, (double)trail->right + PATH_COUNTS_MIN);
 	picture_reach(&picture->y, (double)trail->top - PATH_COUNTS_MIN);
 	picture_reach(&picture->y, (double)trail->bottom + PATH_COUNTS_MIN);
-	TEXT_FORMAT(series->figures, _("%llu reports   from %.3f to %.3f s"),
-	            (unsigned long long)envelope->counted, us_to_s(envelope->setup.from_us),
-	            us_to_s(envelope->setup.to_us));
+	TEXT_FORMAT(series->figures, _("%llu reports"), (unsigned long long)envelope->counted);
 	for (int column = 0; column < envelope->setup.columns; column++) {
 		if (envelope->columns[column].broken)
 			picture_note(picture, _("Reports were lost, and a path lacks their counts."));
@@ -319,10 +321,17 @@ static int find_span(const struct sitting *sitting, struct envelope_setup *setup
 /* Returns the microseconds in a unit of the time axis, if there is one. */
 static double set_axes(const struct sitting *sitting, const struct envelope_setup *setup)
 {
+	static const char *const titles[PICTURE_KIND_COUNT] = {
+		[PICTURE_INTERVAL] = N_("Interval before each report"),
+		[PICTURE_FREQUENCY] = N_("Frequency of each report, 1 / interval"),
+		[PICTURE_COUNTS] = N_("Motion in each report"),
+		[PICTURE_VELOCITY] = N_("Velocity at each report"),
+		[PICTURE_PATH] = N_("Path of the mouse"),
+	};
 	const struct plot_info *info = plot_info(plot_of(sitting->order.kind));
 	struct picture *picture = sitting->picture;
 
-	TEXT_COPY(picture->title, _(info->label));
+	TEXT_COPY(picture->title, _(titles[sitting->order.kind]));
 	picture->y.finest = info->finest;
 	if (info->curve_count == 0) {
 		picture->columns = (int)ceil(sqrt((double)sitting->count));
@@ -330,7 +339,9 @@ static double set_axes(const struct sitting *sitting, const struct envelope_setu
 		picture->x.finest = info->finest;
 		TEXT_COPY(picture->x.label, _("X (counts)"));
 		TEXT_COPY(picture->y.label, _("Y (counts)"));
-		picture_note(picture, _("A ring marks the start. Y grows towards the user."));
+		TEXT_FORMAT(picture->note,
+		            _("From %.3f s to %.3f s. A ring marks the start. Y grows towards the user."),
+		            us_to_s(setup->from_us), us_to_s(setup->to_us));
 		return 0;
 	}
 	picture->columns = sitting->count > (info->curve_count > 1 ? 1 : 4) ? 2 : 1;

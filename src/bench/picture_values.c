@@ -57,12 +57,13 @@ static void describe(const struct values *values, size_t run)
 	const struct distribution *distribution = values->list[run];
 	struct picture_series *series = &values->picture->series[run];
 	uint64_t beyond = distribution_beyond(distribution, values->range);
+	int decimals = (int)lround(-log10(values->info->finest));
 
-	TEXT_FORMAT(series->figures, _("n %llu   median %s   P95 %s   max %s %s"),
-	            (unsigned long long)distribution->count,
-	            PICTURE_NUMBER(distribution_quantile(distribution, 0.5)),
-	            PICTURE_NUMBER(distribution_quantile(distribution, 0.95)),
-	            PICTURE_NUMBER(distribution_quantile(distribution, 1)), values->unit);
+	TEXT_FORMAT(series->figures, _("n %llu   median %.*f   P95 %.*f   max %.*f %s"),
+	            (unsigned long long)distribution->count, decimals,
+	            distribution_quantile(distribution, 0.5), decimals,
+	            distribution_quantile(distribution, 0.95), decimals,
+	            distribution_quantile(distribution, 1), values->unit);
 	if (beyond == 0)
 		return;
 	text_append(series->figures, sizeof series->figures, _("   %llu off the axis"),
@@ -230,10 +231,12 @@ static void draw_ecdf(const struct values *values)
 static void draw_histograms(const struct values *values, const struct distribution_bins *bins)
 {
 	struct picture *picture = values->picture;
+	/* A bar is centred on the whole microseconds that it holds. */
+	double start = bins->from - (values->list[0]->kind == DISTRIBUTION_INTERVALS ? 0.5 : 0);
 	char sentence[PICTURE_TEXT_SIZE];
 
 	set_value_axis(values, &picture->x, false);
-	picture_reach(&picture->x, bins->from + bins->count * bins->width);
+	picture->x.extent = (struct extent){ start, start + bins->count * bins->width };
 	picture->columns = 1;
 	picture->y.logarithmic = values->sitting->order.logarithmic;
 	picture->y.finest = 0.01;
@@ -243,7 +246,7 @@ static void draw_histograms(const struct values *values, const struct distributi
 	picture_note(picture, sentence);
 	for (size_t run = 0; run < picture->series_count; run++) {
 		for (int i = 0; i < bins->count; i++) {
-			double from = bins->from + i * bins->width;
+			double from = start + i * bins->width;
 			double percent = 100 * (double)distribution_in_bin(values->list[run], bins, i) /
 			                 (double)values->list[run]->count;
 

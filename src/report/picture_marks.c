@@ -8,6 +8,7 @@
 
 #define LINE_WIDTH 1.7
 #define RANGE_WIDTH 1.3
+#define DOT_WIDTH 3.6
 #define SYMBOL_RADIUS 3.6
 #define RING_RADIUS 6.5
 #define CROSS_RADIUS 4
@@ -215,11 +216,23 @@ static void draw_points(const struct pen *pen, const struct panel *panel, const 
 	}
 }
 
+/* A range of one value is a speck, which needs enlarging wherever there is room. */
+static void draw_lone_values(const struct pen *pen, const struct panel *panel,
+                             const struct picture_series *series)
+{
+	if ((double)count_shape(series, SHAPE_RANGE) > panel->area.width / DOT_WIDTH)
+		return;
+	for (size_t i = 0; i < series->count; i++) {
+		if (series->marks[i].shape == SHAPE_RANGE && series->marks[i].y == series->marks[i].y2)
+			trace(pen, panel, &series->marks[i]);
+	}
+	stroke(pen, pen->palette->runs[series->run], DOT_WIDTH);
+}
+
 void picture_draw_marks(const struct pen *pen, const struct panel *panel, const struct picture_series *series)
 {
 	const struct palette *palette = pen->palette;
 	uint32_t colour = palette->runs[series->run];
-	bool sparse = (double)count_shape(series, SHAPE_RANGE) < panel->area.width / 4;
 
 	if (count_shape(series, SHAPE_CELLS) > 0)
 		draw_cells(pen, panel, series);
@@ -231,7 +244,8 @@ void picture_draw_marks(const struct pen *pen, const struct panel *panel, const 
 	cairo_fill_preserve(pen->cairo);
 	stroke(pen, colour, LINE_WIDTH);
 	trace_all(pen, panel, series, SHAPE_RANGE);
-	stroke(pen, colour, RANGE_WIDTH * (sparse ? 2 : 1));
+	stroke(pen, colour, RANGE_WIDTH);
+	draw_lone_values(pen, panel, series);
 	trace_all(pen, panel, series, SHAPE_VERTEX);
 	stroke_dashed(pen, series->run);
 	draw_line_symbols(pen, panel, series);
