@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define LINE_SIZE (4 * PICTURE_TEXT_SIZE)
+#define LINE_SIZE ((size_t)4 * PICTURE_TEXT_SIZE)
 #define ELLIPSIS "..." /* which every font has */
 
 /* After Okabe and Ito, with what is too faint on that paper replaced. */

@@ -65,7 +65,7 @@ class Pdf:
 
     def ink(self, run=0):
         """The run's ink in a picture of one panel, as values read off the labels of its linear axes."""
-        legend = max(word.bottom for word in self.words if word.text in ("median", "reports", "lowest"))
+        legend = max(w.bottom for w in self.words if w.text in ("median", "reports", "lowest") and w.top < 200)
         numbers = [word for word in self.words if re.fullmatch(r"-?[\d.]+", word.text) and word.bottom > legend + 1]
         row = collections.Counter(round(word.top) for word in numbers).most_common(1)[0][0]
         across = sorted(((w.left + w.right) / 2, float(w.text)) for w in numbers if round(w.top) == row)
