@@ -266,7 +266,9 @@ static void draw(struct values *values)
 	enum picture_kind kind = sitting->order.kind;
 
 	values->info = distribution_info(values->list[0]->kind);
-	values->unit = strcmp(values->info->unit, "us") == 0 ? "\u00b5s" : values->info->unit;
+	/* Cairo's own font has only ASCII. */
+	values->unit = strcmp(values->info->unit, "us") == 0 && !picture_font_warning() ? "\u00b5s"
+	                                                                                : values->info->unit;
 	values->range = distribution_range(values->list, sitting->count,
 	                                   kind == PICTURE_RAW || sitting->order.logarithmic);
 	if (kind == PICTURE_RAW) {
