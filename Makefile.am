@@ -143,8 +143,9 @@ EXTRA_DIST = \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
 	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_flash.py \
 	tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
-	tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_power_audit.py \
-	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
+	tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_plot.py \
+	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
@@ -155,12 +156,13 @@ EXTRA_DIST = \
 	tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
 	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_history.py \
-	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_plots.py \
-	tests/screen/test_tester.py \
+	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_picture.py \
+	tests/screen/test_plots.py tests/screen/test_tester.py \
 	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
-	tests/support/guest_image.py tests/support/guest_probe.py tests/support/paths.py \
-	tests/support/program.py tests/support/recordings.py tests/support/result.py \
-	tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
+	tests/support/guest_image.py tests/support/guest_probe.py tests/support/leaks.supp \
+	tests/support/paths.py tests/support/picture.py tests/support/program.py tests/support/recordings.py \
+	tests/support/result.py tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py \
+	tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
