@@ -53,8 +53,10 @@ static void note_columns(struct picture *picture)
 static void reach_value(struct picture *picture, double value)
 {
 	picture_reach(&picture->y, value);
-	if (picture->y.logarithmic && value <= 0)
-		picture_note(picture, _("Values of zero or less lie at the low end of the axis."));
+	if (!picture->y.logarithmic || value > 0)
+		return;
+	picture_reach(&picture->y, picture->y.finest);
+	picture_note(picture, _("Values of zero or less lie at the low end of the axis."));
 }
 
 /* The windows [first, end) that are drawn, `stride` of them to a column. */

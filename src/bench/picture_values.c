@@ -10,6 +10,7 @@
 #define SYMBOLS_MAX 500 /* in a series; beyond that, values are gathered into columns */
 #define COLUMNS 800
 #define BINS_MAX 200
+#define LONE_BIN_MARGIN 5
 #define STEP_MIN 0.0005 /* of either axis: what the ECDF can leave out unseen */
 
 struct values {
@@ -260,6 +261,22 @@ static void draw_histograms(const struct values *values, const struct distributi
 	}
 }
 
+/* Widens the range to what the outer bins take in. */
+static struct distribution_bins choose_bins(struct values *values)
+{
+	struct distribution_bins bins =
+		distribution_bins(values->list, values->sitting->count, values->range, BINS_MAX);
+
+	/* One bar would fill the panel. */
+	if (bins.count == 1) {
+		bins.from -= LONE_BIN_MARGIN * bins.width;
+		bins.count += 2 * LONE_BIN_MARGIN;
+	}
+	values->range.low = fmin(values->range.low, bins.from);
+	values->range.high = fmax(values->range.high, bins.from + (bins.count - 1e-6) * bins.width);
+	return bins;
+}
+
 static void draw(struct values *values)
 {
 	const struct sitting *sitting = values->sitting;
@@ -278,13 +295,8 @@ static void draw(struct values *values)
 	} else if (kind == PICTURE_ECDF) {
 		draw_ecdf(values);
 	} else {
-		struct distribution_bins bins =
-			distribution_bins(values->list, sitting->count, values->range, BINS_MAX);
-		double slack = bins.width * 1e-6;
+		struct distribution_bins bins = choose_bins(values);
 
-		/* The outer bins take in more than the range. */
-		values->range.low = fmin(values->range.low, bins.from);
-		values->range.high = fmax(values->range.high, bins.from + bins.count * bins.width - slack);
 		draw_histograms(values, &bins);
 	}
 	give_title(values);

@@ -62,6 +62,11 @@ def test_the_values_of_three_intervals_in_known_shares(mousebench, plot):
     assert "n 1000 median 1200 P95 1500 max 1500 µs" in box.text and "SIMULATED" not in box.text
 
 
+def test_a_perfectly_steady_run_is_one_narrow_bar(mousebench, plot):
+    ink = plot(record(mousebench, [1000] * 50)).ink()
+    assert span(x for x, _ in ink) == approx((999.5, 1000.5), abs=0.05)
+
+
 def test_a_cut_off_tail_is_counted_and_a_logarithmic_axis_has_it(mousebench, plot):
     file = record(mousebench, [990, 1000, 1010] * 500 + [50000] * 3)
     assert "3 off the axis" in plot(file, "--kind", "ecdf").text
