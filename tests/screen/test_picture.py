@@ -39,7 +39,7 @@ def test_the_form_refuses_what_does_not_suit_and_overwrites_only_if_told(screen,
     tester.wait_for(re.compile(r"clicks.*Search:", re.DOTALL))
     tester.keys("s")
     tester.type("~/mine.pd\r")
-    tester.wait_for("End it in .png")
+    tester.wait_for("cannot tell the picture's format")
     tester.type("f\r")
     tester.wait_for("set Replace to yes")
     tester.keys("Up", "Right", "Tab", "Tab", "Left", "Enter")
