@@ -6,9 +6,10 @@
 struct bench {
 	struct loop *loop;
 	struct worker *disk; /* the archive and the INI file */
-	struct worker
-		*devices; /* opening, grabbing and sysfs, which must not queue behind a locked archive */
-	bool realtime;    /* the loop has real-time priority */
+	/* Opening, grabbing and sysfs, which must not queue behind a locked archive. */
+	struct worker *devices;
+	bool realtime; /* the loop has real-time priority */
+	int probes;    /* real ones on the loop: with any, a click is timed up to our read */
 };
 
 int bench_open(struct bench *bench, enum loop_clock clock, struct error *error);

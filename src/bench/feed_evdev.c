@@ -1,19 +1,48 @@
+/*
+ * A wake-up costs far more than the report that it brings, and the times are the kernel's. So while a mouse
+ * reports fast, we stop listening and fetch what has gathered after a nap. That spends part of the kernel's
+ * buffer, which holds 42 reports of X and Y; without real-time priority, more is left for the scheduler.
+ */
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "bench/feed.h"
 
+#define NAP_US (2 * US_PER_MS)
+#define ORDINARY_NAP_US US_PER_MS
+#define NAP_REPORTS_MIN 2
+#define NAP_REPORTS_MAX 16
+
 struct evdev_feed {
 	struct feed feed;
 	struct loop_source source;
+	struct loop_timer nap;
+	bool listening;
+	int64_t paced_us, last_us; /* the times of the latest report at the last pace(), and now */
+	int64_t unpaced;           /* the reports between them */
 	struct job closing;
 };
+
+static void set_listening(struct evdev_feed *self, bool listening)
+{
+	if (listening && !self->listening)
+		loop_add(self->feed.bench->loop, &self->source);
+	else if (!listening && self->listening)
+		loop_remove(self->feed.bench->loop, &self->source);
+	self->listening = listening;
+}
+
+static void stop_reading(struct evdev_feed *self)
+{
+	set_listening(self, false);
+	loop_cancel(self->feed.bench->loop, &self->nap);
+}
 
 static void unplugged(struct evdev_feed *self)
 {
 	struct feed *feed = &self->feed;
 
-	loop_remove(feed->bench->loop, &self->source);
+	stop_reading(self);
 	feed->ended = true;
 	feed->deliver(feed->context, &(struct report){ .kind = REPORT_UNPLUG, .time_us = feed_now_us(feed) },
 	              1);
@@ -21,22 +50,58 @@ static void unplugged(struct evdev_feed *self)
 
 static void drain(struct feed *feed)
 {
+	struct evdev_feed *self = CONTAINER_OF(feed, struct evdev_feed, feed);
 	struct report reports[EVDEV_BATCH];
 
 	for (bool more = !feed->ended; more;) {
 		ssize_t count = evdev_read(feed->evdev, reports, &more);
 
-		if (count < 0)
-			unplugged(CONTAINER_OF(feed, struct evdev_feed, feed));
-		else if (count > 0)
+		if (count < 0) {
+			unplugged(self);
+		} else if (count > 0) {
+			self->last_us = reports[count - 1].time_us;
+			self->unpaced += count;
 			feed->deliver(feed->context, reports, (size_t)count);
+		}
 	}
+}
+
+/* 0 if the next report is to wake us. */
+static int64_t nap_us(const struct evdev_feed *self)
+{
+	const struct bench *bench = self->feed.bench;
+	int64_t longest_us = bench->realtime ? NAP_US : ORDINARY_NAP_US;
+
+	if (bench->probes > 0 || self->unpaced == 0)
+		return 0;
+
+	int64_t interval_us = (self->last_us - self->paced_us) / self->unpaced;
+
+	return interval_us * NAP_REPORTS_MIN > longest_us ? 0
+	                                                  : MIN(interval_us * NAP_REPORTS_MAX, longest_us);
+}
+
+static void pace(void *context)
+{
+	struct evdev_feed *self = context;
+
+	drain(&self->feed);
+	if (self->feed.ended)
+		return;
+
+	int64_t delay_us = nap_us(self);
+
+	self->paced_us = self->last_us;
+	self->unpaced = 0;
+	set_listening(self, delay_us <= 0);
+	if (delay_us > 0)
+		loop_after(self->feed.bench->loop, &self->nap, delay_us);
 }
 
 static void ready(void *context, bool hung_up)
 {
 	(void)hung_up;
-	drain(context);
+	pace(context);
 }
 
 static void close_node(struct job *job)
@@ -53,7 +118,7 @@ static void close_feed(struct feed *feed)
 {
 	struct evdev_feed *self = CONTAINER_OF(feed, struct evdev_feed, feed);
 
-	loop_remove(feed->bench->loop, &self->source);
+	stop_reading(self);
 	worker_post(feed->bench->devices, &self->closing, close_node, closed);
 }
 
@@ -63,7 +128,8 @@ struct feed *feed_evdev(struct bench *bench, struct evdev *evdev, const struct d
 	struct evdev_feed *self = mem_alloc(1, sizeof *self);
 
 	self->feed = (struct feed){ .ops = &ops, .bench = bench, .device = *device, .evdev = evdev };
-	self->source = (struct loop_source){ evdev_fd(evdev), ready, &self->feed };
-	loop_add(bench->loop, &self->source);
+	self->source = (struct loop_source){ evdev_fd(evdev), ready, self };
+	self->nap = (struct loop_timer){ .fire = pace, .context = self };
+	set_listening(self, true);
 	return &self->feed;
 }

@@ -13,6 +13,7 @@
 #include "base/memory.h"
 
 #define BATCH_MAX 16
+#define ALARM_EXPIRED (-1)
 
 struct loop {
 	enum loop_clock clock;
@@ -97,11 +98,10 @@ static void fire_first_timer(struct loop *loop)
 static void alarm_ready(void *context, bool hung_up)
 {
 	struct loop *loop = context;
-	uint64_t expirations;
 
 	(void)hung_up;
-	(void)!read(loop->alarm.fd, &expirations, sizeof expirations);
-	loop->alarm_us = 0;
+	/* Setting the timerfd again clears it, which saves a read. */
+	loop->alarm_us = ALARM_EXPIRED;
 	fire_first_timer(loop);
 }
 

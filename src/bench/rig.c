@@ -164,6 +164,7 @@ struct rig *rig_serial(struct bench *bench, struct serial *serial, const char *n
 	TEXT_COPY(rig->node, node);
 	rig->source = (struct loop_source){ serial_fd(serial), ready, rig };
 	loop_add(bench->loop, &rig->source);
+	bench->probes++;
 	return rig;
 }
 
@@ -228,8 +229,10 @@ void rig_close(struct rig *rig)
 		return;
 	loop_cancel(rig->bench->loop, &rig->timer);
 	loop_cancel(rig->bench->loop, &rig->finger);
-	if (rig->serial)
+	if (rig->serial) {
 		loop_remove(rig->bench->loop, &rig->source);
+		rig->bench->probes--;
+	}
 	/* Test mode would leave the probe's display frozen. */
 	if (rig_status(rig)->test_mode && !rig->hung_up)
 		write_bytes(rig, (const uint8_t *)"E", 1);
