@@ -24,6 +24,7 @@ struct painter {
 	struct termios shell_modes;
 	uint32_t attributes[ROLE_COUNT];
 	struct canvas canvases[3];
+	struct canvas painted; /* what ncurses has been given */
 	unsigned drawing, showing;
 	atomic_uint middle; /* an index, and FRESH if the painter has not seen it */
 	atomic_uint requests;
@@ -42,23 +43,26 @@ static void put_cell(const struct painter *painter, int x, int y, struct cell ce
 	mvadd_wch(y, x, &character);
 }
 
-static void paint(const struct painter *painter)
+static void paint(struct painter *painter)
 {
 	const struct canvas *canvas = &painter->canvases[painter->showing];
+	struct canvas *painted = &painter->painted;
 
 	if (!canvas->cells)
 		return;
-	if (canvas->terminal_height != LINES || canvas->terminal_width != COLS) {
+	if (canvas->terminal_height != painted->terminal_height ||
+	    canvas->terminal_width != painted->terminal_width) {
 		resize_term(canvas->terminal_height, canvas->terminal_width);
 		clear();
+		canvas_reset(painted, canvas->terminal_width, canvas->terminal_height, canvas->glyphs);
 	}
-	for (int y = 0; y < canvas->height; y++) {
-		for (int x = 0; x < canvas->width; x++) {
-			struct cell cell = canvas->cells[y * canvas->width + x];
+	/* Handing ncurses a cell costs far more than seeing that it has not changed. */
+	for (int i = 0; i < canvas->width * canvas->height; i++) {
+		struct cell cell = canvas->cells[i], old = painted->cells[i];
 
-			if (cell.character)
-				put_cell(painter, x, y, cell);
-		}
+		if (cell.character && (cell.character != old.character || cell.role != old.role))
+			put_cell(painter, i % canvas->width, i / canvas->width, cell);
+		painted->cells[i] = cell;
 	}
 	refresh();
 }
@@ -183,6 +187,7 @@ void painter_free(struct painter *painter)
 	delscreen(painter->screen);
 	for (size_t i = 0; i < ARRAY_LEN(painter->canvases); i++)
 		canvas_release(&painter->canvases[i]);
+	canvas_release(&painter->painted);
 	sem_destroy(&painter->wake);
 	free(painter);
 }
