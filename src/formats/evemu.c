@@ -7,6 +7,7 @@
 #include "measure/frame.h"
 
 #define HEX_DIGITS_MAX 4
+#define USUAL_LENGTH 14
 #define AXES_X_AND_Y 0x03 /* the same bits for relative and absolute axes */
 
 struct evemu {
@@ -89,8 +90,29 @@ static int fail_event(struct reader *reader, const struct line *line)
 	                   _("'%.60s' is not an evemu event"), line->text);
 }
 
-/* Reads what follows the time. */
-static int parse_event(struct reader *reader, const struct line *line, const char *cursor, struct event *out)
+/* "0002 0001 -013", with or without a comment: how evemu-record writes nearly every event of a mouse. */
+static inline bool parse_usual_event(const char *text, const char *end, struct event *out)
+{
+	if (end - text < USUAL_LENGTH || memcmp(text, "000", 3) != 0 || memcmp(text + 4, " 000", 4) != 0 ||
+	    text[9] != ' ' || (end - text > USUAL_LENGTH && (text[14] != '\t' || text[15] != '#')))
+		return false;
+
+	bool negative = text[10] == '-';
+
+	if (!decimal_is_digit(text[3]) || !decimal_is_digit(text[8]) ||
+	    !(negative || decimal_is_digit(text[10])) || !decimal_is_digit(text[11]) ||
+	    !decimal_is_digit(text[12]) || !decimal_is_digit(text[13]))
+		return false;
+
+	int32_t value = (text[11] - '0') * 100 + (text[12] - '0') * 10 + (text[13] - '0');
+
+	*out = (struct event){ (uint16_t)(text[3] - '0'), (uint16_t)(text[8] - '0'),
+		               negative ? -value : (text[10] - '0') * 1000 + value };
+	return true;
+}
+
+static int parse_any_event(struct reader *reader, const struct line *line, const char *cursor,
+                           struct event *out)
 {
 	int64_t value = 0;
 
@@ -104,6 +126,15 @@ static int parse_event(struct reader *reader, const struct line *line, const cha
 		                   _("a number in '%.60s' is out of range"), line->text);
 	out->value = (int32_t)value;
 	return 0;
+}
+
+/* Reads what follows the time. */
+static inline int parse_event(struct reader *reader, const struct line *line, const char *cursor,
+                              struct event *out)
+{
+	return parse_usual_event(cursor, line->text + line->length, out)
+	               ? 0
+	               : parse_any_event(reader, line, cursor, out);
 }
 
 static int parse_timed_event(struct reader *reader, const struct line *line, const char *cursor,
@@ -206,7 +237,7 @@ static bool take_description(struct reader *reader, char tag, const char *fields
 
 static int evemu_take(struct reader *reader, const struct line *line, struct report *out)
 {
-	const char *text = line_skip_space(line->text);
+	const char *text = line->text[0] == 'E' ? line->text : line_skip_space(line->text);
 	char tag = tag_of(text);
 
 	if (tag == 'E')
