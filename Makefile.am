@@ -140,6 +140,7 @@ topics = \
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
+	tests/bench/cost.py tests/bench/run tests/bench/scale.py \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
 	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_flash.py \
 	tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
@@ -167,7 +168,10 @@ EXTRA_DIST = \
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
 
-check_PROGRAMS = tests/guest/scripted-mouse tests/guest/terminal tests/guest/fake-probe
+guest_programs = tests/guest/scripted-mouse tests/guest/terminal tests/guest/fake-probe tests/guest/yardstick
+check_PROGRAMS = $(guest_programs)
+tests_guest_yardstick_SOURCES = tests/guest/yardstick.c
+tests_guest_yardstick_LDADD =
 tests_guest_scripted_mouse_SOURCES = tests/guest/scripted_mouse.c
 tests_guest_scripted_mouse_LDADD = $(mousebench_LDADD)
 tests_guest_fake_probe_SOURCES = tests/guest/fake_probe.c
@@ -202,5 +206,9 @@ endif
 check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
 	@BUILDDIR='$(abs_builddir)' TOP_SRCDIR='$(abs_srcdir)' UNIT_TESTS='$(unit_tests)' \
 		$(srcdir)/tests/run $(TESTFLAGS)
+
+.PHONY: bench
+bench: $(bin_PROGRAMS) $(guest_programs)
+	@BUILDDIR='$(abs_builddir)' $(srcdir)/tests/bench/run $(BENCHFLAGS)
 
 include firmware/firmware.am

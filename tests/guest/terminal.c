@@ -192,6 +192,9 @@ int main(int argc, char **argv)
 		failed(argv[2]);
 		return EXIT_OWN_FAILURE;
 	}
+	/* So that its size is what has been sent so far. */
+	setvbuf(terminal.log, NULL, _IONBF, 0);
+
 	int status = run(&terminal, argv + first_step, argv + dashes + 1);
 
 	return fclose(terminal.log) == 0 ? status : EXIT_OWN_FAILURE;

@@ -187,7 +187,7 @@ class Guest:
         return status, stdout, stderr
 
     @staticmethod
-    def _as_user(command, user):
+    def as_user(command, user):
         if user == "root":
             return command
         # By its path, or the shell would pick busybox's setpriv, which cannot change users.
@@ -197,7 +197,7 @@ class Guest:
     def run(self, command, user="root", input=b"", timeout=TIMEOUT_S):
         """Returns a Result, which unpacks as status, stdout, stderr."""
         data = input.encode() if isinstance(input, str) else input
-        return Result.decode(*self._exchange(self._as_user(command, user), data, timeout))
+        return Result.decode(*self._exchange(self.as_user(command, user), data, timeout))
 
     def output(self, command, **options):
         """The stdout of a command that must succeed."""
@@ -217,7 +217,7 @@ class Guest:
     def start(self, command, user="root"):
         """Returns a Job."""
         folder = f"/tmp/.job{next(self._numbers)}"
-        job = f"echo $$ >{folder}/pid; exec sh -c {shlex.quote(self._as_user(command, user))}"
+        job = f"echo $$ >{folder}/pid; exec sh -c {shlex.quote(self.as_user(command, user))}"
         watcher = (f"(exec setsid sh -c {shlex.quote(job)} >{folder}/stdout 2>{folder}/stderr); "
                    f"echo $? >{folder}/status")
         # The second setsid forks. The shell's & would leave the job ignoring SIGINT.

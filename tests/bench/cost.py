@@ -1,0 +1,79 @@
+"""What reading an 8 kHz mouse costs, in a guest whose clock counts instructions, and whether it keeps up."""
+import contextlib
+
+from support.guest import Guest
+from support.paths import BUILD
+
+RATE_HZ = 8000
+MOTION_S = 10
+LOADED_S = 60
+PEERS = {
+    "bare read loop": "yardstick read /tmp/mouse",
+    "mouse-dpi-tool": "mouse-dpi-tool /tmp/mouse",
+    "evemu-record": "evemu-record /tmp/mouse",
+    "evtest": "evtest /tmp/mouse",
+}
+MOUSE = ("rm -f /tmp/mouse; scripted-mouse --link /tmp/mouse {} >/dev/null & "
+         "until [ -e /tmp/mouse ]; do sleep 0.01; done; chmod a+r /tmp/mouse;")
+# The first field is the time on the CPU in ns, which there is instructions, and the third counts turns on it.
+SAMPLE = "cat /proc/$(pidof {})/task/*/schedstat | awk '{{ n += $1; w += $3 }} END {{ printf \"%.0f %d \", n, w }}'"
+LOGGED = "wc -c </tmp/log"
+
+
+def boot():
+    tools = [command.split()[0] for command in PEERS.values() if not command.startswith("yardstick")]
+    guest = Guest(exact=True, programs=(BUILD / "tests/guest/yardstick", *tools))
+    # A new kernel spins for entropy in whichever process first asks, which would count as that one's work.
+    guest.output("head -c1 /dev/random >/dev/null", timeout=900)
+    return contextlib.closing(guest)
+
+
+def watch(guest, program, start, motion):
+    """Instructions, wake-ups and bytes to the terminal, from before the motion until after it."""
+    sample = f"{SAMPLE.format(program)}; {LOGGED}"
+    guest.reset()
+    text = guest.output(f": >/tmp/log; {MOUSE.format(f'wait:3000 {motion} wait:600000')} {start} >/dev/null 2>&1 & "
+                        f"sleep 2.9; {sample}; sleep {MOTION_S + 0.2}; {sample}; sleep 3", timeout=900)
+    before, after = ([int(word) for word in line.split()] for line in text.splitlines())
+    return [late - early for early, late in zip(before, after)]
+
+
+def newest_rate(guest, user="root"):
+    newest = guest.json("mousebench runs --json", user=user)["runs"][0]["id"]
+    result = guest.json(f"mousebench show {newest} --json", user=user)
+    return result["rate"], result["conditions"]["realtime"]
+
+
+def costs(guest):
+    reports = RATE_HZ * MOTION_S
+    motion = f"move:{RATE_HZ}:{MOTION_S * 1000}:3:-2"
+    for name, command in PEERS.items():
+        yield f"{name}, instructions a report", watch(guest, command.split()[0], command, motion)[0] / reports
+    duration = f"-d /tmp/mouse -t {MOTION_S + 1}s"
+    spent, _, _ = watch(guest, "mousebench", f"mousebench rate {duration}", motion)
+    yield "rate, instructions a report", spent / reports
+    yield "rate, reports not saved", reports - newest_rate(guest)[0]["reports"]
+    screen = f"LANG=C.UTF-8 TERM=xterm-256color terminal --log /tmp/log {{}} wait:600000 -- mousebench {duration}"
+    for name, keys in (("screen", "wait:1000 'keys: '"), ("screen with the diagnosis", "wait:1000 'keys:e '")):
+        spent, _, sent = watch(guest, "mousebench", screen.format(keys), motion)
+        yield f"{name}, instructions a report", spent / reports
+        yield f"{name}, bytes a second to the terminal", sent / MOTION_S
+        yield f"{name}, reports not saved", reports - newest_rate(guest)[0]["reports"]
+    _, wakes, sent = watch(guest, "mousebench", screen.format(""), "")
+    yield "idle screen, bytes a second to the terminal", sent / MOTION_S
+    yield "idle screen, wake-ups a second", wakes / MOTION_S
+
+
+def under_load(guest):
+    """Root is granted real-time priority, and the user `tester` is not."""
+    steps = f"wait:2000 'keys: ' wait:1000 stop wait:{LOADED_S * 1000 + 3000} start wait:1000 keys:q"
+    screen = f"terminal {steps} -- mousebench -d /tmp/mouse -t {LOADED_S + 1}s >/dev/null"
+    for user in ("root", "tester"):
+        guest.reset()
+        guest.output(f"{MOUSE.format(f'wait:4000 move:{RATE_HZ}:{LOADED_S * 1000}:3:-2 wait:600000')}"
+                     f"yardstick hog & yardstick hog & ({guest.as_user(screen, user)}); killall yardstick",
+                     timeout=3600)
+        rate, realtime = newest_rate(guest, user)
+        name = f"beside two hogs, {'with' if realtime else 'without'} real-time priority"
+        yield f"{name}, overruns", rate["overruns"]
+        yield f"{name}, reports not saved", RATE_HZ * LOADED_S - rate["reports"]
