@@ -212,3 +212,4 @@ bench: $(bin_PROGRAMS) $(guest_programs)
 	@BUILDDIR='$(abs_builddir)' $(srcdir)/tests/bench/run $(BENCHFLAGS)
 
 include firmware/firmware.am
+include tests/fuzz/fuzz.am

@@ -28,6 +28,7 @@ is_present() {
 	command:*) PATH=$PATH:/usr/sbin:/sbin command -v "$name" ;;
 	file:*) [[ -e $name ]] ;;
 	library:*) pkg-config --exists "$name" ;;
+	clang:*) compgen -G "$(clang -print-runtime-dir)/$name*.a" ;;
 	python:*)
 		for python in /usr/bin/python3 python3; do
 			"$python" -c "import pytest, $name" && return
