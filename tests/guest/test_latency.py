@@ -44,6 +44,22 @@ def test_twenty_samples_from_firmware_2_0_found_by_its_usb_id(exact_guest, attac
         assert sample["kernel_ms"] <= sample["ms"] < sample["kernel_ms"] + SLACK_MS
 
 
+def test_a_fast_mouse_is_read_in_batches_unless_a_probe_is_attached(exact_guest, attach):
+    """A click can come at any moment of a nap, so with a probe each of 4000 reports has to wake the reader."""
+    def wakeups(command):
+        turns = "cut -d' ' -f3 /proc/$!/schedstat"
+        before, after = exact_guest.output(
+            "rm -f /tmp/fast; scripted-mouse --link /tmp/fast wait:700 move:8000:500 wait:200 >/dev/null & "
+            f"until [ -e /tmp/fast ]; do sleep 0.01; done; mousebench {command} -d /tmp/fast >/dev/null 2>&1 & "
+            f"sleep 0.6; {turns}; sleep 0.7; {turns}; wait; true", timeout=300).split()
+        return int(after) - int(before)
+
+    attach(exact_guest, "2.0").plug()
+    # 500 ms hold 250 naps of 2 ms.
+    assert 240 < wakeups("rate") < 300
+    assert wakeups("latency") > 3900
+
+
 def test_a_run_keeps_the_port_to_itself_and_its_samples_when_the_port_vanishes(guest, attach):
     probe = attach(guest, "1.5")
     probe.plug()

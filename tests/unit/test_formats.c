@@ -64,6 +64,18 @@ TEST(evemu_keeps_buttons_and_overruns_and_stops_at_any_event)
 	assert_int_equal(outcome.info.last_event_us, 1331553250000007);
 }
 
+TEST(evemu_values_of_every_width)
+{
+	struct outcome outcome =
+		read_text("E: 1.000000 0002 0000 1234\t# REL_X\nE: 1.000000 0002 0001 -987\n"
+	                  "E: 1.000000 0000 0000 0000\nE: 2.000000 0002 0000 12345\n"
+	                  "E: 2.000000 0002 0001 -1234\t# REL_Y\nE: 2.000000 0000 0000 0000\n");
+
+	assert_read(outcome, 2, 0);
+	assert_report(&outcome.reports[0], 1000000, 1234, -987, REPORT_MOTION);
+	assert_report(&outcome.reports[1], 2000000, 12345, -1234, REPORT_MOTION);
+}
+
 TEST(evemu_tells_absolute_pointers)
 {
 	struct outcome header =
@@ -83,6 +95,7 @@ TEST(evemu_refuses_bad_lines)
 	static const char *const cases[][2] = {
 		{ EVEMU "E: 2.0 0002 0000\n", "sample, line 9: 'E: 2.0 0002 0000' is not an evemu event" },
 		{ EVEMU "E: 2.0 0002 0000 1 2\n", "not an evemu event" },
+		{ EVEMU "E: 2.0 0002 0000 0001\t2\n", "not an evemu event" },
 		{ EVEMU "E: 2.0 0002 0000 00ff\n", "not an evemu event" },
 		{ EVEMU "E: 2.0 00002 0000 1\n", "not an evemu event" },
 		{ EVEMU "E: 2.0x 0002 0000 1\n", "not an evemu event" },
@@ -388,6 +401,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		scratch_test(evemu_reads_as_people_save_it),
 		scratch_test(evemu_keeps_buttons_and_overruns_and_stops_at_any_event),
+		scratch_test(evemu_values_of_every_width),
 		scratch_test(evemu_tells_absolute_pointers),
 		scratch_test(evemu_refuses_bad_lines),
 		scratch_test(csv_reads_as_people_save_it),
