@@ -5,6 +5,7 @@
  *   an indented line continues the key above   indentation is dropped
  *   a long line is cut in two                  it is folded into continuation lines, which the handler joins
  *   " ;" ends a value, even inside quotes      semicolons travel in disguise
+ *   a second byte-order mark is skipped        the line is refused
  *   a title is cut at 49 bytes, and a section
  *   without keys is never reported             the reader keeps the title and gives inih a stand-in
  */
@@ -22,6 +23,7 @@
 /* Lines with control characters never reach inih, so neither of these can be the user's. */
 #define DISGUISED_SEMICOLON '\x01'
 #define FOLD_MARK '\x02' /* at the edges of a piece, where inih would trim blanks */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct parser {
 	struct ini_file *file;
@@ -127,6 +129,9 @@ static void send_line(struct parser *parser, char *out, size_t size)
 		              _("Shorten it, or move the text to a comment line."));
 	} else if (has_control(start)) {
 		parser_refuse(parser, _("the line holds a control character"), _("Type the line again."));
+	} else if (text_starts_with(start, BYTE_ORDER_MARK)) {
+		parser_refuse(parser, _("the line starts with an extra byte-order mark, which is invisible"),
+		              _("Delete the line and type it again."));
 	} else if (*start == '[') {
 		take_title(parser, line, start);
 		text_copy(out, size, "[section]\n");
@@ -198,8 +203,10 @@ static int take_key(void *context, const char *section, const char *name, const 
 static int parse_lines(struct ini_file *file, struct error *error)
 {
 	struct parser parser = { .file = file, .error = error, .unsent = "" };
+	int bad_line = ini_parse_stream(read_line, &parser, take_key, &parser);
 
-	if (ini_parse_stream(read_line, &parser, take_key, &parser) == 0 || parser.status < 0)
+	/* An unanswered line ended the reading, whether or not inih minded it. */
+	if (parser.status < 0 || (bad_line == 0 && !parser.unanswered))
 		return parser.status;
 
 	char shown[48];

@@ -107,6 +107,20 @@ TEST(a_code_page_refuses_text_it_would_lose)
 	ini_file_release(&file);
 }
 
+TEST(a_second_byte_order_mark_does_not_hide_the_file)
+{
+	static const char *const texts[] = { "\xef\xbb\xbf\xef\xbb\xbf[s]\na = 1\n",
+		                             "\xef\xbb\xbf\xef\xbb\xbf# mine\n[s]\na = 1\n" };
+	struct ini_file file;
+	struct error error;
+
+	for (size_t i = 0; i < ARRAY_LEN(texts); i++) {
+		assert_int_equal(ini_file_parse(&file, "x.ini", texts[i], strlen(texts[i]), &error), -EINVAL);
+		assert_contains(error.cause, "x.ini:1: the line starts with an extra byte-order mark");
+		ini_file_release(&file);
+	}
+}
+
 TEST(a_comment_outlasts_an_empty_value)
 {
 	static const char before[] = "[s]\na = ; one\nb = 2 # two\n[t]\nc = 3\n";
@@ -127,6 +141,7 @@ int main(void)
 		cmocka_unit_test(a_fold_may_fall_anywhere),
 		cmocka_unit_test(every_encoding_is_written_back),
 		cmocka_unit_test(a_code_page_refuses_text_it_would_lose),
+		cmocka_unit_test(a_second_byte_order_mark_does_not_hide_the_file),
 		cmocka_unit_test(a_comment_outlasts_an_empty_value),
 	};
 
