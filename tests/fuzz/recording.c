@@ -36,7 +36,9 @@ static void check_printing(const json_t *about, const json_t *figures)
 	fclose(layout.out);
 	fuzz_assert_printable(text);
 	assert(line[0] == '{');
-	fuzz_assert_printable(line);
+	/* JSON allows a bare DEL, and terminals ignore it. */
+	for (const char *next = line; *next; next++)
+		assert((unsigned char)*next >= ' ' && (unsigned char)*next <= 0x7f);
 	free(text);
 	free(line);
 	json_decref(document_summary(figures));
