@@ -161,7 +161,7 @@ void ini_edit_set(struct ini_file *file, size_t section, const char *key, const 
 	if (old.length == 0 && line->text[line->value_at])
 		text_append(spelt, sizeof spelt, " ");
 	replace_part(line, line->value_at, old.length, spelt);
-	line->value_at += strspn(line->text + line->value_at, INI_BLANKS);
+	line->value_at = (size_t)(ini_skip_blanks(line->text + line->value_at) - line->text);
 }
 
 void ini_edit_unset(struct ini_file *file, size_t section, const char *key, enum ini_syntax syntax)
@@ -176,9 +176,9 @@ void ini_edit_unset(struct ini_file *file, size_t section, const char *key, enum
 
 	ini_line_value(line, syntax, &old);
 
-	size_t indent = strspn(line->text, INI_BLANKS), comment = line->value_at + old.length;
+	size_t indent = strspn(line->text, INI_BLANKS);
+	size_t comment = (size_t)(ini_skip_blanks(line->text + line->value_at + old.length) - line->text);
 
-	comment += strspn(line->text + comment, INI_BLANKS);
 	if (line->text[comment]) {
 		replace_part(line, indent, comment - indent, "");
 		free(line->name);

@@ -62,7 +62,7 @@ static char *copy_part(const char *text, size_t length)
 	return memcpy(mem_alloc(length + 1, 1), text, length);
 }
 
-static const char *skip_blanks(const char *text)
+const char *ini_skip_blanks(const char *text)
 {
 	text += strspn(text, INI_BLANKS);
 	while (text_starts_with(text, INI_NO_BREAK_SPACE)) {
@@ -74,7 +74,7 @@ static const char *skip_blanks(const char *text)
 
 static bool ends_or_comment(const char *text)
 {
-	return strchr(";#", *skip_blanks(text)) != NULL;
+	return strchr(";#", *ini_skip_blanks(text)) != NULL;
 }
 
 static bool has_control(const char *text)
@@ -119,7 +119,7 @@ static void send_piece(struct parser *parser, char *out, size_t size)
 static void send_line(struct parser *parser, char *out, size_t size)
 {
 	struct ini_line *line = &parser->file->lines[parser->lines_begun++];
-	const char *start = skip_blanks(line->text);
+	const char *start = ini_skip_blanks(line->text);
 
 	if (ends_or_comment(start)) {
 		line->kind = *start ? INI_COMMENT : INI_BLANK;
@@ -169,7 +169,7 @@ static char *key_name(const char *text)
 
 	char *end = copy;
 
-	while (*skip_blanks(end))
+	while (*ini_skip_blanks(end))
 		end++;
 	*end = '\0';
 	return copy;
@@ -195,7 +195,8 @@ static int take_key(void *context, const char *section, const char *name, const 
 	for (; *value; value++)
 		parser->value_length += *value != FOLD_MARK;
 	/* The value runs to the end of the line, so its length says where it starts. */
-	line->value_at = (size_t)(skip_blanks(strchr(line->text, '\0') - parser->value_length) - line->text);
+	line->value_at =
+		(size_t)(ini_skip_blanks(strchr(line->text, '\0') - parser->value_length) - line->text);
 	parser->unanswered = false;
 	return 1;
 }
@@ -212,7 +213,7 @@ static int parse_lines(struct ini_file *file, struct error *error)
 	char shown[48];
 	const char *text = file->lines[parser.lines_begun - 1].text;
 
-	TEXT_COPY(shown, skip_blanks(text));
+	TEXT_COPY(shown, ini_skip_blanks(text));
 	error_describe(error, _("'%s' is not of the form key = value"), shown);
 	error_remedy(error,
 	             _("Put '=' between the key and its value, on one line, or start the line with ';' "
@@ -321,7 +322,8 @@ static bool starts_comment(const char *at, bool after_blank, enum ini_syntax syn
 {
 	if (*at != ';' && *at != '#')
 		return false;
-	return syntax == INI_WORD || (after_blank && (*at == ';' || !at[1] || skip_blanks(at + 1) > at + 1));
+	return syntax == INI_WORD ||
+	       (after_blank && (*at == ';' || !at[1] || ini_skip_blanks(at + 1) > at + 1));
 }
 
 void ini_line_value(const struct ini_line *line, enum ini_syntax syntax, struct ini_value *value)
@@ -334,7 +336,7 @@ void ini_line_value(const struct ini_line *line, enum ini_syntax syntax, struct 
 		return;
 	for (const char *next = start; *next && !starts_comment(next, after_blank, syntax);) {
 		end = next + 1;
-		next = skip_blanks(end);
+		next = ini_skip_blanks(end);
 		after_blank = next > end;
 	}
 	value->length = (size_t)(end - start);

@@ -46,6 +46,9 @@ void ini_file_release(struct ini_file *file);
 /* Puts the path and line number before the cause in `error`, and returns -EINVAL. */
 int ini_file_blame(const struct ini_file *file, size_t index, struct error *error);
 
+/* Steps past spaces, tabs and no-break spaces. */
+const char *ini_skip_blanks(const char *text);
+
 /* Where a comment may start after a value that is not quoted. */
 enum ini_syntax {
 	INI_TEXT, /* at a ';' after a blank, or a '#' between blanks */

@@ -134,6 +134,21 @@ TEST(a_comment_outlasts_an_empty_value)
 	assert_renders(&file, after, strlen(after));
 }
 
+TEST(a_no_break_space_after_a_value_is_no_comment)
+{
+	static const char before[] = "[s]\na = 1\xc2\xa0\nb = 2\xc2\xa0; two\n";
+	static const char after[] = "[s]\n; two\n";
+	struct ini_file file = parsed(before, strlen(before));
+	struct ini_value value;
+
+	ini_edit_unset(&file, 0, "a", INI_TEXT);
+	ini_edit_set(&file, 0, "b", "", INI_TEXT);
+	ini_line_value(&file.lines[1], INI_TEXT, &value);
+	assert_string_equal(value.text, "");
+	ini_edit_unset(&file, 0, "b", INI_TEXT);
+	assert_renders(&file, after, strlen(after));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -143,6 +158,7 @@ int main(void)
 		cmocka_unit_test(a_code_page_refuses_text_it_would_lose),
 		cmocka_unit_test(a_second_byte_order_mark_does_not_hide_the_file),
 		cmocka_unit_test(a_comment_outlasts_an_empty_value),
+		cmocka_unit_test(a_no_break_space_after_a_value_is_no_comment),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
