@@ -134,8 +134,8 @@ dist_doc_DATA = README conf/mousebench.ini $(topics)
 dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
 topics = \
 	doc/archive.md doc/buttons.md doc/compare.md doc/contributing.md doc/export.md doc/formats.md \
-	doc/gaps.md doc/history.md doc/import.md doc/light.md doc/metrics.md doc/motion.md doc/plots.md \
-	doc/power-audit.md doc/power.md doc/probe-firmware.md doc/probe-protocol.md doc/probe.md \
+	doc/gaps.md doc/history.md doc/import.md doc/light.md doc/metrics.md doc/motion.md doc/performance.md \
+	doc/plots.md doc/power-audit.md doc/power.md doc/probe-firmware.md doc/probe-protocol.md doc/probe.md \
 	doc/scripts.md doc/troubleshooting.md doc/wheel.md
 
 EXTRA_DIST = \
