@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -28,28 +29,19 @@ static const char *home_directory(void)
 
 void files_user_path(char out[PATH_MAX], enum files_home home, const char *name)
 {
-	const char *base = getenv(home == FILES_DATA ? "XDG_DATA_HOME" : "XDG_CONFIG_HOME");
+	static const struct {
+		const char *variable, *usual;
+	} homes[] = {
+		[FILES_DATA] = { "XDG_DATA_HOME", ".local/share" },
+		[FILES_CONFIG] = { "XDG_CONFIG_HOME", ".config" },
+		[FILES_CACHE] = { "XDG_CACHE_HOME", ".cache" },
+	};
+	const char *base = getenv(homes[home].variable);
 
 	if (base && base[0] == '/')
 		text_format(out, PATH_MAX, "%s/mousebench/%s", base, name);
 	else
-		text_format(out, PATH_MAX, "%s/%s/mousebench/%s", home_directory(),
-		            home == FILES_DATA ? ".local/share" : ".config", name);
-}
-
-void files_adopt(const char *path)
-{
-	const char *sudo_uid = getenv("SUDO_UID");
-	char directory[PATH_MAX];
-	struct stat parent;
-	int64_t uid;
-
-	if (geteuid() != 0 || !sudo_uid || !text_to_int64(sudo_uid, &uid))
-		return;
-	TEXT_COPY(directory, path);
-	/* On failure the file stays root's, which loses nothing. */
-	if (stat(dirname(directory), &parent) == 0 && parent.st_uid == uid)
-		(void)!lchown(path, parent.st_uid, parent.st_gid);
+		text_format(out, PATH_MAX, "%s/%s/mousebench/%s", home_directory(), homes[home].usual, name);
 }
 
 void files_expand_home(char *out, size_t size, const char *path)
@@ -65,17 +57,20 @@ void files_expand_home(char *out, size_t size, const char *path)
 int files_make_parents(const char *path)
 {
 	char partial[PATH_MAX];
+	bool as_user = invoker_begin(path);
+	int status = 0;
 
 	TEXT_COPY(partial, path);
 	for (char *slash = strchr(partial + (*path != '\0'), '/'); slash; slash = strchr(slash + 1, '/')) {
 		*slash = '\0';
-		if (mkdir(partial, 0700) == 0)
-			files_adopt(partial);
-		else if (errno != EEXIST)
-			return -errno;
+		if (mkdir(partial, 0700) < 0 && errno != EEXIST) {
+			status = -errno;
+			break;
+		}
 		*slash = '/';
 	}
-	return 0;
+	invoker_end(as_user);
+	return status;
 }
 
 int files_write_all(int fd, const void *data, size_t size)
@@ -112,8 +107,6 @@ static int open_temporary(struct draft *draft, const struct stat *old, mode_t mo
 		return -errno;
 	if (old)
 		(void)!fchown(fd, old->st_uid, old->st_gid);
-	else
-		files_adopt(draft->temporary);
 	/* Some file systems have no modes. */
 	(void)fchmod(fd, old ? old->st_mode & 0777 : mode);
 	return fd;
@@ -124,7 +117,10 @@ static int start_draft(struct draft *draft, const char *path, mode_t mode, struc
 	struct stat old;
 	int fd;
 
+	bool as_user = invoker_begin(path);
+
 	*draft = (struct draft){ 0 };
+	TEXT_COPY(draft->asked, path);
 	if (!realpath(path, draft->path))
 		TEXT_COPY(draft->path, path);
 
@@ -137,6 +133,7 @@ static int start_draft(struct draft *draft, const char *path, mode_t mode, struc
 	} else {
 		fd = open_temporary(draft, exists ? &old : NULL, mode);
 	}
+	invoker_end(as_user);
 	if (fd < 0)
 		return fail_to_write(path, fd, error);
 	draft->stream = fdopen(fd, "w");
@@ -153,8 +150,11 @@ int files_draft(struct draft *draft, const char *path, struct error *error)
 int files_end_draft(struct draft *draft, bool keep, struct error *error)
 {
 	bool direct = !draft->temporary[0];
-	int status = 0;
+	int cause = errno, status = 0;
+	bool as_user = invoker_begin(draft->asked);
 
+	/* An earlier write that failed left its cause there. */
+	errno = cause;
 	if (keep &&
 	    (fflush(draft->stream) != 0 || ferror(draft->stream) ||
 	     (!direct && (fsync(fileno(draft->stream)) < 0 || rename(draft->temporary, draft->path) < 0))))
@@ -162,6 +162,7 @@ int files_end_draft(struct draft *draft, bool keep, struct error *error)
 	fclose(draft->stream);
 	if (!direct && (!keep || status < 0))
 		unlink(draft->temporary);
+	invoker_end(as_user);
 	return status;
 }
 

@@ -12,6 +12,7 @@
 enum files_home {
 	FILES_DATA,   /* $XDG_DATA_HOME or ~/.local/share */
 	FILES_CONFIG, /* $XDG_CONFIG_HOME or ~/.config */
+	FILES_CACHE,  /* $XDG_CACHE_HOME or ~/.cache */
 };
 
 /* The path of mousebench/NAME under that home. Creates nothing. */
@@ -22,12 +23,6 @@ void files_expand_home(char *out, size_t size, const char *path);
 
 /* Creates the missing directories above `path`, private to the user. Returns 0 or -errno. */
 int files_make_parents(const char *path);
-
-/*
- * Under sudo, hands a file we just created to the invoking user if its directory is theirs, so that root
- * leaves nothing in a home that its owner cannot open. Otherwise does nothing.
- */
-void files_adopt(const char *path);
 
 /*
  * Replaces the file at `path`, or at the end of a symlink there, through a temporary file and a rename.
@@ -50,6 +45,7 @@ int files_write_line(const char *value, const char *path_format, ...) PRINTF_LIK
 /* A private file that appears whole or not at all. A device or a pipe is written to directly. */
 struct draft {
 	FILE *stream;
+	char asked[PATH_MAX]; /* before links were followed */
 	char path[PATH_MAX], temporary[PATH_MAX + 16];
 };
 

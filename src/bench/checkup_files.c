@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/text.h"
 #include "bench/checkup_finding.h"
 #include "store/archive.h"
@@ -97,8 +98,10 @@ void checkup_archive(struct checkup *checkup, const char *path)
 	else
 		TEXT_COPY(state, _("not made yet"));
 
+	bool as_user = invoker_begin(path);
 	int status = find_obstacle(path, place);
 
+	invoker_end(as_user);
 	if (status == 0) {
 		finding_say(finding, FINDING_OK, _("%s; writable"), state);
 		return;

@@ -2,9 +2,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/doctor.h"
@@ -209,6 +211,9 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	/* Jansson would read /dev/urandom, which takes seconds on a machine that has only just booted. */
 	json_object_seed((size_t)clock_wall_us() | 1);
+	/* Our files ask for private modes; a umask must not lock their owner out as well. */
+	umask(umask(0) & ~(mode_t)S_IRWXU);
+	invoker_init();
 	clean_up_after_others();
 
 	int status = options_parse(&options, argc, argv, &call.error) < 0 ? -EUSAGE : dispatch(&call);

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #include "base/files.h"
+#include "base/invoker.h"
 #include "report/picture_pen.h"
 
 #define USUAL_WIDTH 1600
@@ -21,9 +22,19 @@ int picture_check_build(struct error *error)
 	return 0;
 }
 
+/* Fontconfig may write a cache into the home directory whenever a font is chosen. */
+static bool begin_lettering(void)
+{
+	char cache[PATH_MAX];
+
+	files_user_path(cache, FILES_CACHE, "");
+	return invoker_begin(cache);
+}
+
 /* Where fontconfig has nothing, cairo falls back on a font of strokes that it draws itself. */
 const char *picture_font_warning(void)
 {
+	bool as_user = begin_lettering();
 	cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
 	struct pen pen = { cairo_create(surface), pen_palette(PICTURE_LIGHT) };
 
@@ -33,6 +44,7 @@ const char *picture_font_warning(void)
 
 	cairo_destroy(pen.cairo);
 	cairo_surface_destroy(surface);
+	invoker_end(as_user);
 	return missing ? _("No font was found, so the lettering is crude. Install one, such as "
 	                   "fonts-dejavu-core.")
 	               : NULL;
@@ -109,8 +121,10 @@ int picture_write(const struct picture *picture, const struct picture_style *sty
 	if (status < 0)
 		return status;
 
+	bool as_user = begin_lettering();
 	cairo_status_t drawn = render(picture, style, draft.stream);
 
+	invoker_end(as_user);
 	status = files_end_draft(&draft, drawn == CAIRO_STATUS_SUCCESS, error);
 	if (drawn != CAIRO_STATUS_SUCCESS)
 		return error_set(error, EIO, _("cannot draw %s: %s"), path, cairo_status_to_string(drawn));

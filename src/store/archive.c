@@ -29,6 +29,7 @@
 
 struct archive {
 	struct db db;
+	char asked[PATH_MAX]; /* before links were followed, which decides whose rights open it */
 	int64_t wait_us;
 	bool checkpoint; /* opened for writing, and no damage seen */
 	bool frozen;     /* the connection does not see later changes, so each call makes a new one */
@@ -58,6 +59,7 @@ struct db *archive_start_call(struct archive *archive)
 	db_allow_wait(db, archive->wait_us);
 	if (archive->frozen) {
 		dbfile_close(db, false);
+		TEXT_COPY(db->path, archive->asked);
 		archive->frozen = dbfile_open_to_read(db, &schema_current) || db->status < 0;
 		add_functions(db);
 	}
@@ -78,6 +80,7 @@ int archive_open(const char *path, enum archive_access access, struct archive **
 	struct archive *archive = mem_alloc(1, sizeof *archive);
 
 	TEXT_COPY(archive->db.path, path);
+	TEXT_COPY(archive->asked, path);
 	archive->wait_us = DEFAULT_WAIT_US;
 	archive->frozen = access == ARCHIVE_READ;
 	archive_start_call(archive);

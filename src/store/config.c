@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/ini_edit.h"
@@ -410,13 +411,17 @@ static int commit(const char *system_path, const char *user_path, const struct c
 		return -EINVAL;
 	}
 
+	bool as_user = invoker_begin(user_path);
 	int status = ini_edit_lock(&lock, user_path, error);
 
+	invoker_end(as_user);
 	if (status < 0)
 		return status;
 	status = layers_read(&layers, system_path, user_path, error);
+	as_user = invoker_begin(user_path);
 	if (status == 0)
 		status = apply_change(&layers, change, lock.target, error);
+	invoker_end(as_user);
 	layers_release(&layers);
 	ini_edit_unlock(&lock);
 	return status;

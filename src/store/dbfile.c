@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/text.h"
 
 #define PAGE_BYTES_MIN 512
@@ -49,9 +50,7 @@ static void create(struct db *db)
 
 	if (status < 0)
 		db_fail(db, status);
-	else if (mknod(db->path, S_IFREG | 0600, 0) == 0)
-		files_adopt(db->path);
-	else if (errno != EEXIST)
+	else if (mknod(db->path, S_IFREG | 0600, 0) < 0 && errno != EEXIST)
 		db_fail(db, errno);
 }
 
@@ -70,6 +69,9 @@ static void use_log(struct db *db)
 
 void dbfile_open_to_write(struct db *db, const struct schema *schema)
 {
+	/* SQLite opens its side files with the first query, and keeps them open. */
+	bool as_user = invoker_begin(db->path);
+
 	create(db);
 	inspect(db);
 	if (db->status == 0 && faccessat(AT_FDCWD, db->path, R_OK | W_OK, AT_EACCESS) < 0)
@@ -81,6 +83,7 @@ void dbfile_open_to_write(struct db *db, const struct schema *schema)
 	db_script(db, "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8388608");
 	schema_migrate(db, schema);
 	db_script(db, "PRAGMA foreign_keys = ON");
+	invoker_end(as_user);
 }
 
 /* A reader of a WAL database needs a shared-memory file, unless it goes without locks. */
@@ -144,7 +147,7 @@ static bool connect_to_existing(struct db *db, const struct schema *schema)
 
 bool dbfile_open_to_read(struct db *db, const struct schema *schema)
 {
-	bool frozen = true;
+	bool frozen = true, as_user = invoker_begin(db->path);
 
 	inspect(db);
 	if (db->status == -ENOENT) {
@@ -154,6 +157,7 @@ bool dbfile_open_to_read(struct db *db, const struct schema *schema)
 		frozen = connect_to_existing(db, schema);
 	}
 	db_script(db, "PRAGMA query_only = ON");
+	invoker_end(as_user);
 	return frozen;
 }
 
@@ -182,10 +186,13 @@ void dbfile_open_untouched(struct db *db)
 
 void dbfile_close(struct db *db, bool checkpoint)
 {
+	bool as_user = db->sqlite && invoker_begin(db->path);
+
 	/* With an empty log, a checkpoint only removes the side files. */
 	if (db->sqlite && !checkpoint && has_log(db))
 		sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
 	db_disconnect(db);
+	invoker_end(as_user);
 }
 
 bool dbfile_has_moved(struct db *db)

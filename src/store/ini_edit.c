@@ -250,7 +250,7 @@ static int check_writable(const char *path)
 		return errno == ENOENT ? 0 : -errno;
 	if (!S_ISREG(file.st_mode))
 		return S_ISDIR(file.st_mode) ? -EISDIR : -ENOTSUP;
-	return access(path, W_OK) < 0 ? -errno : 0;
+	return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) < 0 ? -errno : 0;
 }
 
 /* The directory carries the lock, because every save makes a new file and the first has none to lock. */

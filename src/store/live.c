@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "base/invoker.h"
 #include "base/text.h"
 
 #define SIDE_PATH_SIZE (PATH_MAX + 8)
@@ -34,11 +35,12 @@ int live_claim(const char *archive_path, const char *uid)
 {
 	char path[SIDE_PATH_SIZE];
 	struct flock range = range_of(uid);
+	bool as_user = invoker_begin(archive_path);
 	int fd = open(side_path(path, archive_path), O_RDWR | O_CREAT | OPEN_FLAGS, 0600);
 
+	invoker_end(as_user);
 	if (fd < 0)
 		return -errno;
-	files_adopt(path);
 	if (fcntl(fd, F_OFD_SETLK, &range) == 0)
 		return fd;
 
@@ -66,6 +68,8 @@ bool live_is_claimed(const char *archive_path, const char *uid)
 void live_remove(const char *archive_path)
 {
 	char path[SIDE_PATH_SIZE];
+	bool as_user = invoker_begin(archive_path);
 
 	unlink(side_path(path, archive_path));
+	invoker_end(as_user);
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/invoker.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/dbfile.h"
@@ -33,10 +34,13 @@ int rescue_path_beside(char out[PATH_MAX], const char *archive_path, const char 
 	/* Nothing would ever be merged into a directory or a device. */
 	if (!*file_name(archive_path) || (stat(archive_path, &file) == 0 && !S_ISREG(file.st_mode)))
 		return -ENODEV;
-	if (realpath(archive_path, resolved))
-		archive_path = resolved;
-	if (snprintf(out, PATH_MAX, "%s" INFIX "%s", archive_path, uid) >= PATH_MAX)
+	if (!realpath(archive_path, resolved))
+		TEXT_COPY(resolved, archive_path);
+	if (snprintf(out, PATH_MAX, "%s" INFIX "%s", resolved, uid) >= PATH_MAX)
 		return -ENAMETOOLONG;
+	/* Once resolved, a user's link to a place of root's would pass for root's own choice. */
+	if (invoker_owns(archive_path) && !invoker_owns(out))
+		return -EACCES;
 	return files_make_parents(out);
 }
 
@@ -45,9 +49,12 @@ int rescue_path_temporary(char out[PATH_MAX], const char *archive_path, const ch
 	const char *directory = getenv("TMPDIR");
 
 	text_format(out, PATH_MAX, "%s/mousebench-XXXXXX", directory && *directory ? directory : "/tmp");
-	if (!mkdtemp(out))
+
+	bool as_user = invoker_begin(out), made = mkdtemp(out);
+
+	invoker_end(as_user);
+	if (!made)
 		return -errno;
-	files_adopt(out);
 	text_append(out, PATH_MAX, "/%.128s" INFIX "%s", file_name(archive_path), uid);
 	return 0;
 }
@@ -57,6 +64,7 @@ void rescue_remove(const char *path)
 	/* The database goes first: without its log it would pass for a shorter run. */
 	static const char *const suffixes[] = { "", "-wal", "-shm", "-journal" };
 	char name[PATH_MAX + 16];
+	bool as_user = invoker_begin(path);
 
 	for (size_t i = 0; i < ARRAY_LEN(suffixes); i++) {
 		TEXT_FORMAT(name, "%s%s", path, suffixes[i]);
@@ -64,6 +72,7 @@ void rescue_remove(const char *path)
 			break;
 	}
 	live_remove(path);
+	invoker_end(as_user);
 }
 
 /* Returns whether all of it is now committed to the archive. */

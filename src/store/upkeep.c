@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "base/i18n.h"
+#include "base/invoker.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "store/archive_private.h"
@@ -118,8 +119,12 @@ int upkeep_backup(struct archive *archive, const char *path, struct error *error
 	struct db *db = archive_start_call(archive);
 	int status = db->status < 0 ? 0 : check_destination(db, path, error);
 
-	if (status == 0 && db->status == 0)
+	if (status == 0 && db->status == 0) {
+		bool as_user = invoker_begin(path);
+
 		status = write_copy(db, path, error);
+		invoker_end(as_user);
+	}
 
 	int ended = archive_end_call(archive, status < 0 ? NULL : error);
 
