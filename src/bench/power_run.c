@@ -311,6 +311,11 @@ json_t *power_run_document(struct power_run *run)
 	return run->step == STEP_STARTING || run->step == STEP_STOPPING ? NULL : watch_document(run->watch);
 }
 
+const struct recorder_state *power_run_trouble(const struct power_run *run)
+{
+	return watch_trouble(run->watch);
+}
+
 const struct outcome *power_run_outcome(const struct power_run *run)
 {
 	return watch_outcome(run->watch);

@@ -15,6 +15,9 @@ struct power_run *power_run_start(struct bench *bench, const struct power_setup 
 /* May be called at any time, and more than once. The setup's `done` follows. */
 void power_run_stop(struct power_run *run);
 
+/* NULL while saving goes well. */
+const struct recorder_state *power_run_trouble(const struct power_run *run);
+
 /* Only after `done`. */
 void power_run_free(struct power_run *run);
 

@@ -379,6 +379,11 @@ json_t *watch_document(struct watch *watch)
 	return document;
 }
 
+const struct recorder_state *watch_trouble(const struct watch *watch)
+{
+	return journal_trouble(watch->journal);
+}
+
 const struct outcome *watch_outcome(const struct watch *watch)
 {
 	return &watch->outcome;

@@ -46,6 +46,9 @@ struct timeline *watch_timeline(struct watch *watch);
 const struct ears *watch_ears(const struct watch *watch);
 const json_t *watch_devices(const struct watch *watch);
 
+/* NULL while saving goes well. */
+const struct recorder_state *watch_trouble(const struct watch *watch);
+
 /* A new document of the result so far. */
 json_t *watch_document(struct watch *watch);
 const struct outcome *watch_outcome(const struct watch *watch);

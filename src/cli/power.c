@@ -14,12 +14,15 @@
 
 #define PUBLISH_US (15 * US_PER_S)
 #define PUBLISH_AFTER_EVENT_US US_PER_S
+#define SAVING_CHECK_US (2 * US_PER_S)
 
 struct power_command {
 	const struct options *options;
 	struct bench bench;
 	struct console *console;
 	struct power_run *run;
+	struct loop_timer saving_timer;
+	enum recorder_place told_place;
 	/* A standing watch keeps its Prometheus file fresh. */
 	struct loop_timer publish_timer;
 	struct job publish_job;
@@ -57,6 +60,19 @@ static void publish(void *context)
 	self->published = power_run_document(self->run);
 	if (self->published)
 		worker_post(self->bench.disk, &self->publish_job, write_metrics, metrics_written);
+}
+
+/* A watch may last for weeks, so it cannot leave this until its end. */
+static void check_saving(void *context)
+{
+	struct power_command *self = context;
+	const struct recorder_state *trouble = power_run_trouble(self->run);
+
+	if (trouble && trouble->place != self->told_place)
+		console_print(self->console, STDERR_FILENO, "%s (%s).\n", outcome_trouble_phrase(trouble),
+		              trouble->trouble.cause);
+	self->told_place = trouble ? trouble->place : RECORDER_ARCHIVE;
+	loop_after(self->bench.loop, &self->saving_timer, SAVING_CHECK_US);
 }
 
 static void print_json_line(struct power_command *self, const json_t *event)
@@ -116,6 +132,7 @@ static void handle_signal(void *context, int signal)
 static int follow(struct call *call, struct power_setup setup)
 {
 	struct power_command self = { .options = call->options,
+		                      .saving_timer = { .fire = check_saving, .context = &self },
 		                      .publish_timer = { .fire = publish, .context = &self } };
 	int status = bench_open(&self.bench, LOOP_REAL_TIME, &call->error);
 
@@ -127,6 +144,7 @@ static int follow(struct call *call, struct power_setup setup)
 		setup.done = run_done;
 		setup.context = &self;
 		self.run = power_run_start(&self.bench, &setup);
+		loop_after(self.bench.loop, &self.saving_timer, SAVING_CHECK_US);
 		loop_on_signal(self.bench.loop, handle_signal, &self);
 		loop_run(self.bench.loop);
 		bench_settle(&self.bench);

@@ -192,6 +192,10 @@ static enum role advise(struct app *app, char *out, size_t size)
 		            power->device);
 		return ROLE_ALERT;
 	}
+	if (power->run && power_run_trouble(power->run)) {
+		text_copy(out, size, outcome_trouble_phrase(power_run_trouble(power->run)));
+		return ROLE_ALERT;
+	}
 	if (power->run) {
 		text_copy(out, size,
 		          power->mode == POWER_WATCH

@@ -58,12 +58,14 @@ def test_a_storm_of_resizes(screen, mousebench, view):
         mousebench("rate", "--demo", "--demo-rate", 500, "-t", "3s")
     tester = screen("--demo", "--demo-rate", 500)
     panes = function_bar(tester.wait_for(re.compile("(?s)nominal 500 Hz" + (".*1 SIM" if "F9" in way_in else ""))))
+    if view == "test mode":
+        tester.wait_for("ARMED")
     if "F9" in way_in:
         tester.keys("F9")
         tester.wait_for("c Compare")
     tester.keys(*(key for key in way_in if key != "F9"))
-    if view not in ("panes", "zoomed"):
-        tester.wait_for(lambda text: function_bar(text) != panes)
+    if view != "panes":
+        tester.wait_for(lambda text: function_bar(text) != panes or "Latency" not in text)
     dice = random.Random(view)
     for _ in range(pages):
         storm(tester, dice)
@@ -78,7 +80,7 @@ def test_a_storm_of_resizes(screen, mousebench, view):
 
 
 def test_a_storm_of_resizes_does_not_disturb_a_run(screen, mousebench):
-    tester = screen("--demo", "--demo-rate", 500, "-t", "2s")
+    tester = screen("--demo", "--demo-rate", 500, "-t", "3s")
     tester.wait_for("nominal 500 Hz")
     tester.keys("Space")
     tester.wait_for(re.compile("REC|Saved"))
@@ -86,7 +88,7 @@ def test_a_storm_of_resizes_does_not_disturb_a_run(screen, mousebench):
         storm(tester, random.Random(seed))
     tester.wait_for("Saved as run 1")
     result = mousebench.json("show", 1)
-    assert (result["status"], result["rate"]["duration_s"], result["rate"]["overruns"]) == ("ok", 2, 0)
+    assert (result["status"], result["rate"]["duration_s"], result["rate"]["overruns"]) == ("ok", 3, 0)
 
 
 @pytest.mark.parametrize("ending", ["resumed", "hung up while stopped"])
