@@ -67,7 +67,8 @@ def test_a_hang_up_saves_what_was_measured(exact_guest, command, keys):
 
 
 def test_under_nohup_a_run_outlives_its_terminal(exact_guest):
-    exact_guest.output(f"{MOVING} terminal wait:3000 hangup -- nohup {RATE} --json")
+    """The guest has no nohup, so the shell does what it would."""
+    exact_guest.output(f"{MOVING} terminal wait:3000 hangup -- sh -c \"trap '' HUP; exec {RATE} >nohup.out 2>&1\"")
     assert_whole(exact_guest.json("mousebench show 1 --json"))
     assert "Saved as run 1" in exact_guest.read("nohup.out")
 
@@ -107,6 +108,12 @@ def test_a_home_that_cannot_be_written_costs_no_report(exact_guest, fault, comma
     assert exact_guest.output(f"sqlite3 {rescue} 'SELECT sum(reports) FROM chunks'") == "501\n"
 
 
+def test_a_power_watch_tells_of_the_disk_before_it_ends(exact_guest):
+    so_far = exact_guest.output(f"""{DISKS['read-only'][0]}
+        HOME=/mnt mousebench power --watch -t 9s >/dev/null 2>told & sleep 6; cat told; wait""")
+    assert so_far.count("the run goes on into a rescue file") == 1 and "safe as" not in so_far
+
+
 def test_with_nowhere_to_write_the_result_is_still_printed(exact_guest):
     done = exact_guest.run(f"{DISKS['full'][0]} {MOVING} HOME=/mnt TMPDIR=/mnt {RATE} --json").expect(0)
     assert_whole(done.json())
@@ -141,15 +148,15 @@ def test_100_replugs_leak_nothing(exact_guest):
     lines = exact_guest.output("""
         terminal --log log wait:1 -- mousebench -d 1209:0001 & terminal=$!
         sleep 2; pid=$(pidof mousebench)
-        for i in $(seq 110); do
-            scripted-mouse wait:150 move:125:80 wait:100 >/dev/null & sleep 0.2
-            ls -l /proc/$pid/fd >>descriptors; wait $!; sleep 0.1
-            case $i in 10|110) sleep 1; echo $(ls /proc/$pid/fd | wc -l) $(grep RssAnon /proc/$pid/status); esac
+        for i in $(seq 105); do
+            scripted-mouse wait:110 move:125:40 >/dev/null & sleep 0.13
+            ls -l /proc/$pid/fd >>descriptors; wait $!; sleep 0.07
+            case $i in 5|105) sleep 1; echo $(ls /proc/$pid/fd | wc -l) $(grep RssAnon /proc/$pid/status); esac
         done
         grep -c /dev/input/event descriptors; grep -c 'lib[at]san' /proc/$pid/maps
         kill $pid; wait $terminal""", timeout=900).splitlines()
     (descriptors, _, early_kb, _), (descriptors_after, _, late_kb, _) = map(str.split, lines[:2])
-    assert (lines[2], descriptors_after) == ("110", descriptors)
+    assert (lines[2], descriptors_after) == ("105", descriptors)
     assert lines[3] != "0" or int(late_kb) - int(early_kb) <= 32
 
 

@@ -26,8 +26,9 @@ MOUSE_PORT = "1"
 QEMU_OPTIONS = ("-accel tcg -machine pc,i8042=off,vmport=off -m 768 -nodefaults -no-user-config -no-reboot "
                 "-display none -nic none -device qemu-xhci -device virtio-serial-pci "
                 "-device virtserialport,chardev=agent -mon monitor,mode=control").split()
+# With addresses at random, QEMU would translate a program anew each time it is started.
 KERNEL_OPTIONS = ("console=ttyS0 quiet panic=-1 tsc=reliable no_timer_check cryptomgr.notests "
-                  "mitigations=off MOUSEBENCH_GUEST=1")
+                  "mitigations=off norandmaps MOUSEBENCH_GUEST=1")
 
 
 class Link:
