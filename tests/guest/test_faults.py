@@ -28,17 +28,19 @@ def assert_whole(result):
 
 
 def kill_script(number, moments):
-    """Five programs record one mouse into a new archive. Prints the times around its start, then of each kill."""
+    """Five programs record one mouse into a new archive. Prints the times of its start and of each kill."""
     victims = "".join(f"""(mousebench rate -d /tmp/mouse -t 1h --no-grab --db kills/{number}.db --name {name} &
                            sleep {3 + moment:.4f}; {NOW} kill -9 $!; echo {number} {name} $now; wait) &
                           victims="$victims $!";""" for name, moment in enumerate(moments))
-    return (f"{NOW} echo {number} earliest $now; {MOUSE.format('wait:3000 move:125:60000')} mouse=$!; victims=;"
-            f"{NOW} echo {number} latest $now; {victims} wait $victims; kill $mouse; wait; rm /tmp/mouse\n")
+    return (f"{NOW} echo {number} start $now; {MOUSE.format('wait:3000 move:125:60000')} mouse=$!; victims=;"
+            f"{victims} wait $victims; kill $mouse; wait; rm /tmp/mouse\n")
 
 
 def test_100_kills_lose_at_most_2_s_each(exact_guest, mousebench):
     dice = random.Random(8)
     script = "".join(kill_script(number, [dice.uniform(0.1, 6) for _ in range(5)]) for number in range(20))
+    # SQLite's first write waits for the kernel's entropy, which a new guest has yet to gather.
+    exact_guest.output("head -c1 /dev/urandom >/dev/null")
     times = {tuple(words[:2]): float(words[2])
              for words in map(str.split, exact_guest.output(script, timeout=900).splitlines())}
     exact_guest.output("tar cf kills.tar kills")
@@ -53,7 +55,7 @@ def test_100_kills_lose_at_most_2_s_each(exact_guest, mousebench):
         for run in runs:
             kept_s = mousebench.json("show", run["id"], "--db", archive)["rate"]["reports"] / 125
             # /proc/uptime counts hundredths.
-            moved_s = times[number, run["name"]] + 0.02 - 3 - times[number, "earliest"]
+            moved_s = times[number, run["name"]] + 0.02 - 3 - times[number, "start"]
             assert moved_s - 2 <= kept_s <= moved_s, (number, run["name"])
 
 
