@@ -11,8 +11,9 @@ mousebench_LDADD = libmousebench.a $(DEPS_LIBS)
 noinst_LIBRARIES = libmousebench.a
 libmousebench_a_SOURCES = \
 	src/base/clock.c src/base/clock.h src/base/error.c src/base/error.h src/base/files.c src/base/files.h \
-	src/base/i18n.h src/base/json.c src/base/json.h src/base/macros.h src/base/memory.c src/base/memory.h \
-	src/base/random.c src/base/random.h src/base/text.c src/base/text.h src/base/units.h \
+	src/base/i18n.h src/base/invoker.c src/base/invoker.h src/base/json.c src/base/json.h \
+	src/base/macros.h src/base/memory.c src/base/memory.h src/base/random.c src/base/random.h \
+	src/base/text.c src/base/text.h src/base/units.h \
 	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/checkup.c \
 	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c src/bench/checkup_finding.c \
 	src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/comparison.c src/bench/comparison.h \
@@ -142,9 +143,9 @@ EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
 	tests/bench/cost.py tests/bench/run tests/bench/scale.py \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
-	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_flash.py \
-	tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
-	tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_plot.py \
+	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py \
+	tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py \
+	tests/cli/test_import.py tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_plot.py \
 	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
 	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
@@ -152,13 +153,13 @@ EXTRA_DIST = \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
 	tests/fixtures/two-mice.yml tests/fixtures/xlat.csv \
 	tests/guest/init tests/guest/test_diagnosis.py tests/guest/test_doctor.py tests/guest/test_export.py \
-	tests/guest/test_harness.py tests/guest/test_latency.py tests/guest/test_light.py \
-	tests/guest/test_light_terminal.py tests/guest/test_power_audit.py tests/guest/test_power_watch.py \
-	tests/guest/test_rate.py \
+	tests/guest/test_faults.py tests/guest/test_harness.py tests/guest/test_latency.py \
+	tests/guest/test_light.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
+	tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
-	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_history.py \
-	tests/screen/test_latency.py tests/screen/test_light.py tests/screen/test_picture.py \
-	tests/screen/test_plots.py tests/screen/test_tester.py \
+	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_faults.py \
+	tests/screen/test_history.py tests/screen/test_latency.py tests/screen/test_light.py \
+	tests/screen/test_picture.py tests/screen/test_plots.py tests/screen/test_tester.py \
 	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
 	tests/support/guest_image.py tests/support/guest_probe.py tests/support/leaks.supp \
 	tests/support/paths.py tests/support/picture.py tests/support/program.py tests/support/recordings.py \
