@@ -53,7 +53,8 @@ def test_100_kills_lose_at_most_2_s_each(exact_guest, mousebench):
         assert sorted((run["name"], run["status"]) for run in runs) == [(name, "interrupted") for name in "01234"]
         assert rows(archive, "PRAGMA integrity_check") == [("ok",)]
         for run in runs:
-            kept_s = mousebench.json("show", run["id"], "--db", archive)["rate"]["reports"] / 125
+            # A run killed in its first second has no figures.
+            kept_s = mousebench.json("show", run["id"], "--db", archive).get("rate", {"reports": 0})["reports"] / 125
             # /proc/uptime counts hundredths.
             moved_s = times[number, run["name"]] + 0.02 - 3 - times[number, "start"]
             assert moved_s - 2 <= kept_s <= moved_s, (number, run["name"])
@@ -146,14 +147,16 @@ def test_steps_of_the_wall_clock_change_no_figure(exact_guest):
 
 
 def test_100_replugs_leak_nothing(exact_guest):
-    """A sanitizer keeps freed memory, and looks for leaks itself."""
+    """malloc's cache, which takes hundreds of replugs to fill, is off. A sanitizer looks for leaks itself."""
     lines = exact_guest.output("""
-        terminal --log log wait:1 -- mousebench -d 1209:0001 & terminal=$!
+        GLIBC_TUNABLES=glibc.malloc.tcache_count=0 terminal --log log wait:1 -- mousebench -d 1209:0001 & terminal=$!
         sleep 2; pid=$(pidof mousebench)
         for i in $(seq 105); do
             scripted-mouse wait:110 move:125:40 >/dev/null & sleep 0.13
             ls -l /proc/$pid/fd >>descriptors; wait $!; sleep 0.07
-            case $i in 5|105) sleep 1; echo $(ls /proc/$pid/fd | wc -l) $(grep RssAnon /proc/$pid/status); esac
+            case $i in 5|105)
+                sleep 1; echo $(ls /proc/$pid/fd | wc -l) $(grep Anonymous /proc/$pid/smaps_rollup)
+            esac
         done
         grep -c /dev/input/event descriptors; grep -c 'lib[at]san' /proc/$pid/maps
         kill $pid; wait $terminal""", timeout=900).splitlines()
