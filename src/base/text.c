@@ -130,20 +130,30 @@ int text_width(const char *text)
 	return width;
 }
 
+/* Japanese and Chinese have no spaces: a line may end between any two of their characters, but for these. */
+static bool breaks_between(uint32_t before, uint32_t after)
+{
+	return text_character_width(before) == 2 && text_character_width(after) == 2 &&
+	       !wcschr(L"（「“", (wchar_t)before) && !wcschr(L"、。，：；）」！？ーっッ", (wchar_t)after);
+}
+
 size_t text_wrap(const char *text, int columns)
 {
 	const char *cursor = text;
-	size_t last_space = 0;
+	size_t last_break = 0;
+	uint32_t previous = ' ';
 	int width = 0;
 
 	while (*cursor) {
 		size_t offset = (size_t)(cursor - text);
+		uint32_t character = text_next(&cursor);
 
-		if (*cursor == ' ')
-			last_space = offset;
-		width += text_character_width(text_next(&cursor));
+		if (character == ' ' || breaks_between(previous, character))
+			last_break = offset;
+		width += text_character_width(character);
 		if (width > columns && offset > 0)
-			return last_space ? last_space : offset;
+			return last_break ? last_break : offset;
+		previous = character;
 	}
 	return (size_t)(cursor - text);
 }

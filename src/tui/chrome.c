@@ -6,6 +6,7 @@
 #include "report/document.h"
 #include "report/wording.h"
 #include "tui/app.h"
+#include <string.h>
 
 #define WIDTH_MIN 40
 #define HEIGHT_MIN 10
@@ -123,14 +124,22 @@ static void draw_header(const struct app *app, struct area row)
 		area_text(row, start, 0, ROLE_LABEL, "%s", _("no mouse"));
 }
 
-static void draw_status(struct app *app, struct area row)
+/* It takes its rows from the bottom of `screen`: one, or a second for a long text. */
+static void draw_status(struct app *app, struct area *screen)
 {
 	char advice[sizeof app->notice.text] = "";
+	const char *text = app->notice.text[0] ? app->notice.text : advice;
 	enum role role = app->notice.role;
 
 	if (!app->notice.text[0] && app->view->advise)
 		role = app->view->advise(app, advice, sizeof advice);
-	area_text(row, 1, 0, role, "%s", app->notice.text[0] ? app->notice.text : advice);
+
+	int length = (int)text_wrap(text, screen->width - 1);
+	const char *rest = text + length + strspn(text + length, " ");
+	struct area rows = area_take_bottom(screen, *rest ? 2 : 1);
+
+	area_text(rows, 1, 0, role, "%.*s", length, text);
+	area_text(rows, 1, 1, role, "%s", rest);
 }
 
 static const char *bar_label(const struct app *app, const struct binding *binding)
@@ -184,7 +193,7 @@ void chrome_draw(struct app *app, struct area screen)
 		return;
 	}
 	draw_bar(app, area_take_bottom(&screen, 1));
-	draw_status(app, area_take_bottom(&screen, 1));
+	draw_status(app, &screen);
 	draw_header(app, area_part(screen, 0, 0, screen.width, 1));
 	app->view->draw(app, area_part(screen, 0, 1, screen.width, screen.height));
 }
