@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir)/tests $(DEPS_CFLAGS) \
-	-DSYSCONFDIR='"$(sysconfdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
+	-DSYSCONFDIR='"$(sysconfdir)"' -DPKGDATADIR='"$(pkgdatadir)"' -DLOCALEDIR='"$(localedir)"'
 AM_CFLAGS = -std=c11 -pthread $(WARNINGS)
 ARFLAGS = cr
 
@@ -12,8 +12,8 @@ noinst_LIBRARIES = libmousebench.a
 libmousebench_a_SOURCES = \
 	src/base/clock.c src/base/clock.h src/base/error.c src/base/error.h src/base/files.c src/base/files.h \
 	src/base/i18n.h src/base/invoker.c src/base/invoker.h src/base/json.c src/base/json.h \
-	src/base/macros.h src/base/memory.c src/base/memory.h src/base/random.c src/base/random.h \
-	src/base/text.c src/base/text.h src/base/units.h \
+	src/base/language.c src/base/language.h src/base/macros.h src/base/memory.c src/base/memory.h \
+	src/base/random.c src/base/random.h src/base/text.c src/base/text.h src/base/units.h \
 	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/checkup.c \
 	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c src/bench/checkup_finding.c \
 	src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/comparison.c src/bench/comparison.h \
@@ -145,9 +145,9 @@ EXTRA_DIST = \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
 	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py \
 	tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py \
-	tests/cli/test_import.py tests/cli/test_latency.py tests/cli/test_light.py tests/cli/test_plot.py \
-	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
-	tests/cli/test_scripts.py tests/cli/test_usage.py \
+	tests/cli/test_import.py tests/cli/test_languages.py tests/cli/test_latency.py \
+	tests/cli/test_light.py tests/cli/test_plot.py tests/cli/test_power_audit.py \
+	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
@@ -158,13 +158,14 @@ EXTRA_DIST = \
 	tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/pytest.ini tests/run \
 	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_faults.py \
-	tests/screen/test_history.py tests/screen/test_latency.py tests/screen/test_light.py \
-	tests/screen/test_picture.py tests/screen/test_plots.py tests/screen/test_tester.py \
+	tests/screen/test_history.py tests/screen/test_languages.py tests/screen/test_latency.py \
+	tests/screen/test_light.py tests/screen/test_picture.py tests/screen/test_plots.py \
+	tests/screen/test_tester.py \
 	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
-	tests/support/guest_image.py tests/support/guest_probe.py tests/support/leaks.supp \
-	tests/support/paths.py tests/support/picture.py tests/support/program.py tests/support/recordings.py \
-	tests/support/result.py tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py \
-	tests/support/waiting.py
+	tests/support/guest_image.py tests/support/guest_probe.py tests/support/languages.py \
+	tests/support/leaks.supp tests/support/paths.py tests/support/picture.py tests/support/program.py \
+	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
+	tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -214,3 +215,4 @@ bench: $(bin_PROGRAMS) $(guest_programs)
 
 include firmware/firmware.am
 include tests/fuzz/fuzz.am
+include po/po.am

@@ -38,6 +38,10 @@ AS_IF([test "$have_cairo" = yes],
 	[test "$with_cairo" = no], [AC_MSG_NOTICE([as asked, leaving out pictures (the plot command)])],
 	[AC_MSG_NOTICE([cairo is missing: leaving out pictures (the plot command)])])
 
+AC_CHECK_PROGS([MSGFMT], [msgfmt], [false])
+AM_CONDITIONAL([HAVE_MSGFMT], [test "$MSGFMT" != false])
+AS_IF([test "$MSGFMT" = false], [AC_MSG_NOTICE([gettext's msgfmt is missing: leaving out the translations])])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AS_IF([test "$have_cmocka" = no], [AC_MSG_NOTICE([cmocka is missing: leaving out the unit tests])])

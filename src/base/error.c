@@ -11,7 +11,7 @@
 __attribute__((format(printf, 3, 0))) static void format_escaped(char *out, size_t size, const char *format,
                                                                  va_list args)
 {
-	char raw[1024];
+	char raw[2048];
 
 	vsnprintf(raw, sizeof raw, format, args);
 	text_escape(out, size, raw);

@@ -11,8 +11,8 @@
  * a sentence or two on the way out, or empty.
  */
 struct error {
-	char cause[768];
-	char remedy[512];
+	char cause[1024];
+	char remedy[1024];
 };
 
 /* Sets the cause and clears the remedy. */

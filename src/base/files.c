@@ -44,6 +44,18 @@ void files_user_path(char out[PATH_MAX], enum files_home home, const char *name)
 		text_format(out, PATH_MAX, "%s/%s/mousebench/%s", home_directory(), homes[home].usual, name);
 }
 
+void files_own_path(char out[PATH_MAX], const char *built, const char *installed)
+{
+	char *slash = realpath("/proc/self/exe", out) ? strrchr(out, '/') : NULL;
+
+	if (slash) {
+		slash[1] = '\0';
+		text_append(out, PATH_MAX, "%s", built);
+	}
+	if (!slash || access(out, F_OK) < 0)
+		text_copy(out, PATH_MAX, installed);
+}
+
 void files_expand_home(char *out, size_t size, const char *path)
 {
 	const char *home = getenv("HOME");

@@ -18,6 +18,12 @@ enum files_home {
 /* The path of mousebench/NAME under that home. Creates nothing. */
 void files_user_path(char out[PATH_MAX], enum files_home home, const char *name);
 
+/*
+ * One of the program's own files: `built`, relative to the program, if that exists, and else `installed`.
+ * A build tree's comes first: it belongs to this program, and an installed one may not.
+ */
+void files_own_path(char out[PATH_MAX], const char *built, const char *installed);
+
 /* A path as typed into a form, where no shell has turned ~/ into the home directory. */
 void files_expand_home(char *out, size_t size, const char *path);
 

@@ -20,7 +20,7 @@ struct finding {
 	char subject[PATH_MAX];
 	enum finding_status status;
 	char message[1024];
-	char remedy[512];
+	char remedy[1024];
 	const char *commands; /* constant shell lines, each with its newline, for the remedy; or NULL */
 };
 

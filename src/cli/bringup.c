@@ -238,7 +238,7 @@ static void write_summary(const struct walkthrough *self)
 
 	layout_heading(&layout, self->bringup.simulated ? _("Summary (simulated)") : _("Summary"));
 	for (enum bringup_verdict verdict = STEP_PASSED; verdict <= STEP_SKIPPED; verdict++) {
-		char keys[256] = "";
+		char keys[512] = "";
 
 		for (enum bringup_step step = 0; step < STEP_COUNT; step++) {
 			if (self->bringup.results[step].verdict == verdict)

@@ -1,6 +1,7 @@
 /* The commands. Each prints its result and returns an exit status, or fails with a negative errno. */
 #pragma once
 
+#include "base/language.h"
 #include "cli/options.h"
 
 enum exit_status {
@@ -17,6 +18,7 @@ struct call {
 	const struct request *request;
 	char **arguments;
 	int argument_count;
+	struct locale_wish locale_wish;
 	struct error error;
 };
 

@@ -115,26 +115,13 @@ static int check_image(struct image *image, const char *path, struct error *erro
 	return status;
 }
 
-/* A build tree's image comes first: it belongs to this program, and an installed one may not. */
-static void find_own_image(char path[PATH_MAX])
-{
-	char *slash = realpath("/proc/self/exe", path) ? strrchr(path, '/') : NULL;
-
-	if (slash) {
-		*slash = '\0';
-		text_append(path, PATH_MAX, "/firmware/%s", IMAGE_NAME);
-	}
-	if (!slash || access(path, F_OK) < 0)
-		text_copy(path, PATH_MAX, PKGDATADIR "/" IMAGE_NAME);
-}
-
 static int choose_image(struct call *call, struct image *image)
 {
 	char path[PATH_MAX];
 
 	if (call->argument_count > 0)
 		return check_image(image, call->arguments[0], &call->error);
-	find_own_image(path);
+	files_own_path(path, "firmware/" IMAGE_NAME, PKGDATADIR "/" IMAGE_NAME);
 
 	int status = check_image(image, path, &call->error);
 

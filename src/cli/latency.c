@@ -49,7 +49,7 @@ static void give_up(void *context)
 static bool show_lighting(struct latency_command *self)
 {
 	const struct lighting *lighting = latency_run_lighting(self->run);
-	char line[256];
+	char line[512];
 
 	if (!lighting || lighting->state == LIGHTING_READY)
 		return false;
@@ -64,7 +64,7 @@ static void lighting_changed(void *context)
 	struct latency_command *self = context;
 	const struct lighting *lighting = latency_run_lighting(self->run);
 	bool is_watched = console_shows_progress(self->console);
-	char line[256];
+	char line[512];
 
 	lighting_describe(lighting, line, sizeof line);
 	if (lighting->state != LIGHTING_FAILED) {
@@ -83,7 +83,7 @@ static void lighting_changed(void *context)
 static void show_progress(struct latency_command *self, const struct session_event *event)
 {
 	const struct recorder_state *trouble = latency_run_trouble(self->run);
-	char sample[WORDING_SHORT_SIZE], line[256];
+	char sample[WORDING_SHORT_SIZE], line[512];
 
 	if (event->kind == SESSION_SAMPLE) {
 		latency_prose_sample(sample, &event->sample);

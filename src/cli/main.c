@@ -175,8 +175,8 @@ static int report_failure(struct call *call, int status)
 	return status == -EUSAGE ? EXIT_USAGE : EXIT_ERROR;
 }
 
-/* A trial parse, on a copy because getopt reorders the words. */
-static bool asks_for_check(int argc, char **argv)
+/* Any message can end up in what a script reads. A trial parse, on a copy because getopt reorders words. */
+static bool serves_a_script(int argc, char **argv)
 {
 	char **words = mem_alloc((size_t)argc + 1, sizeof *words);
 	struct options options;
@@ -185,7 +185,8 @@ static bool asks_for_check(int argc, char **argv)
 	memcpy(words, argv, (size_t)argc * sizeof *words);
 	options_parse(&options, argc, words, &unused);
 	free(words);
-	return OPTION_GIVEN(&options, CHECK);
+	return OPTION_GIVEN(&options, CHECK) || OPTION_GIVEN(&options, JSON) ||
+	       OPTION_GIVEN(&options, PROMETHEUS);
 }
 
 /* What a killed wake test or watch could not undo for itself. */
@@ -204,9 +205,8 @@ int main(int argc, char **argv)
 
 	/* LC_NUMERIC stays "C": numbers read and print the same everywhere. */
 	setlocale(LC_CTYPE, "");
-	/* A check's line is never translated, and any error can end up in it. */
-	if (!asks_for_check(argc, argv))
-		setlocale(LC_MESSAGES, "");
+	if (!serves_a_script(argc, argv))
+		language_start(&call.locale_wish);
 	/* A file that outgrows its limit must give an error, not kill a run. */
 	signal(SIGXFSZ, SIG_IGN);
 	/* Jansson would read /dev/urandom, which takes seconds on a machine that has only just booted. */

@@ -71,8 +71,8 @@ static void take_resolution(struct reader *reader, const char *text, const struc
 		reader->info.dpi = cpi;
 	else
 		reader_warn(reader,
-		            _("the resolution '%.20s' is not plausible and was left out; give it with --set "
-		              "dpi=N"),
+		            "the resolution '%.20s' is not plausible and was left out; give it with --set "
+		            "dpi=N",
 		            text);
 }
 

@@ -260,7 +260,7 @@ static void evemu_finish(struct reader *reader)
 	const struct evemu *evemu = reader->state;
 
 	if (evemu->in_frame || frame_is_open(&evemu->frame))
-		reader_warn(reader, _("the last report is cut off before its SYN_REPORT and was left out"));
+		reader_warn(reader, "the last report is cut off before its SYN_REPORT and was left out");
 }
 
 static bool evemu_recognises(const struct line *line)

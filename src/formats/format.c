@@ -11,7 +11,7 @@
 
 int reader_fail(struct reader *reader, const char *remedy, const char *format, ...)
 {
-	char cause[256];
+	char cause[512];
 	va_list args;
 
 	va_start(args, format);

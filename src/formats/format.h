@@ -79,7 +79,7 @@ static inline uint64_t reader_line(const struct reader *reader)
 /* Describes a fault in the current line. Returns -EINVAL. */
 int reader_fail(struct reader *reader, const char *remedy, const char *format, ...) PRINTF_LIKE(3);
 
-/* Adds a warning, after the name of the file. */
+/* Adds a warning, after the name of the file. It becomes part of the JSON, so it is not translated. */
 void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2);
 
 /* Acts on the line if it is a comment of ours, such as "# mousebench: SIMULATED". */

@@ -157,9 +157,8 @@ static void read_time(struct reader *reader, char utc[CLOCK_TEXT_SIZE])
 		return;
 	csv->warned_of_time = true;
 	reader_warn(reader,
-	            _("times such as '%.32s' in line %" PRIu64
-	              " are ambiguous or unknown, and were left out; "
-	              "write them as 2026-01-31T14:05:09"),
+	            "times such as '%.32s' in line %" PRIu64 " are ambiguous or unknown, and were left out; "
+	            "write them as 2026-01-31T14:05:09",
 	            text, reader->lines.number);
 }
 
@@ -305,9 +304,8 @@ static void warn_of_gaps(struct reader *reader)
 		if (sample->seq <= ++counts[sample->run])
 			continue;
 		reader_warn(reader,
-		            _("run %zu has no sample %" PRId32
-		              ": a row was removed, or differs from the rest "
-		              "in a name or a setting"),
+		            "run %zu has no sample %" PRId32 ": a row was removed, or differs from the rest "
+		            "in a name or a setting",
 		            sample->run + 1, counts[sample->run]);
 		break;
 	}

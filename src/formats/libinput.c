@@ -276,7 +276,7 @@ static int finish(struct reader *reader, uint64_t cut_line)
 		return refuse_devices(reader);
 	transcript_finish(&self->transcript, reader, cut_line);
 	if (self->devices < self->announced)
-		reader_warn(reader, _("it ends after %" PRId64 " of its %" PRId64 " devices"), self->devices,
+		reader_warn(reader, "it ends after %" PRId64 " of its %" PRId64 " devices", self->devices,
 		            self->announced);
 	return 0;
 }

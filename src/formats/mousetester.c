@@ -34,9 +34,8 @@ static int take_flags(struct reader *reader, const struct line *line, struct rep
 		report->released |= (uint16_t)((flags >> (2 * button + 1) & 1) << button);
 	}
 	if ((flags & FLAG_WHEELS) && !log->warned) {
-		reader_warn(
-			reader,
-			_("the wheel is not measured: the log does not say how far or which way it turned"));
+		reader_warn(reader,
+		            "the wheel is not measured: the log does not say how far or which way it turned");
 		log->warned = true;
 	}
 	return 1;

@@ -120,8 +120,7 @@ static int recognise(struct recording *recording)
 
 	/* One such line may be a date or a resolution; more look like data that is out of place. */
 	if (title.numeric_lines > 1U + recording->format->has_description)
-		reader_warn(reader,
-		            _("%u rows of numbers above the header in line %" PRIu64 " were left out"),
+		reader_warn(reader, "%u rows of numbers above the header in line %" PRIu64 " were left out",
 		            title.numeric_lines, reader->lines.number);
 	return 0;
 }
@@ -168,7 +167,7 @@ static size_t take_line(struct recording *recording, struct report *out)
 	if (text_starts_with(recording->line.text, MARKDOWN_FENCE))
 		return 0;
 	if (recording->line.unterminated)
-		reader_warn(reader, _("the last line (%" PRIu64 ") seems cut off and was left out"),
+		reader_warn(reader, "the last line (%" PRIu64 ") seems cut off and was left out",
 		            reader->lines.number);
 	else
 		recording->status = status;

@@ -50,6 +50,6 @@ int table_wrap_read(struct table_wrap *wrap, struct table *table, struct reader 
 void table_wrap_finish(const struct table_wrap *wrap, struct reader *reader)
 {
 	if (wrap->length > 0)
-		reader_warn(reader, _("the last row (from line %" PRIu64 ") seems cut off and was left out"),
+		reader_warn(reader, "the last row (from line %" PRIu64 ") seems cut off and was left out",
 		            wrap->first_line);
 }

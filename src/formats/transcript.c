@@ -94,12 +94,11 @@ void transcript_finish(const struct transcript *transcript, struct reader *reade
 {
 	if (transcript->breaks)
 		reader_warn(reader,
-		            _("other text among the events was skipped, first in line %" PRIu64
-		              "; if events were removed there, that gap is not the mouse's"),
+		            "other text among the events was skipped, first in line %" PRIu64
+		            "; if events were removed there, that gap is not the mouse's",
 		            transcript->first_break_line);
 	if (transcript->in_frame || frame_is_open(&transcript->frame))
-		reader_warn(reader, _("the last report is cut off before its SYN_REPORT and was left out"));
+		reader_warn(reader, "the last report is cut off before its SYN_REPORT and was left out");
 	else if (cut_line)
-		reader_warn(reader, _("the last line (%" PRIu64 ") seems cut off and was left out"),
-		            cut_line);
+		reader_warn(reader, "the last line (%" PRIu64 ") seems cut off and was left out", cut_line);
 }

@@ -109,7 +109,7 @@ static void xlat_finish(struct reader *reader)
 	for (size_t i = 0; i < json_array_size(reader->runs); i++)
 		latency_log_end(json_array_get(reader->runs, i));
 	if (xlat->skipped > 0)
-		reader_warn(reader, _("samples that XLAT counted are not in the file: %lld"),
+		reader_warn(reader, "samples that XLAT counted are not in the file: %lld",
 		            (long long)xlat->skipped);
 }
 

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/i18n.h"
 #include "base/text.h"
 
 #define LINE_SIZE 2048
@@ -63,7 +62,7 @@ static void undo_unit(struct script *script, const struct clue *clue)
 	char unit[LINE_SIZE];
 
 	quote(unit, strrchr(clue->file, '/') + 1);
-	add_line(script, "# %s", _("This also ends the other savings of powertop, from the next boot."));
+	add_line(script, "# %s", "This also ends the other savings of powertop, from the next boot.");
 	add_line(script, "%ssystemctl disable %s%s", script->sudo, *unit == '-' || *unit == '\'' ? "-- " : "",
 	         unit);
 }
@@ -74,7 +73,7 @@ static void undo_in_file(struct script *script, const struct clue *clue)
 	char file[LINE_SIZE];
 
 	if (!quote(file, clue->file))
-		add_line(script, _("# Edit line %d of the file in the evidence by hand."), clue->line);
+		add_line(script, "# Edit line %d of the file in the evidence by hand.", clue->line);
 	else if (clue->undo == UNDO_UNIT)
 		undo_unit(script, clue);
 	else if (clue->undo == UNDO_CRONTAB)
@@ -91,7 +90,7 @@ static void undo_tlp_default(struct script *script)
 	char producer[LINE_SIZE];
 
 	TEXT_FORMAT(producer, "printf '\\nUSB_DENYLIST+=\"%s\"\\n'", script->blame->id);
-	add_line(script, "# %s", _("Before TLP 1.4, add the id to USB_BLACKLIST by hand instead."));
+	add_line(script, "# %s", "Before TLP 1.4, add the id to USB_BLACKLIST by hand instead.");
 	add_write(script, producer, ">>", "/etc/tlp.conf");
 }
 
@@ -117,7 +116,7 @@ static void undo(struct script *script, const struct clue *clue)
 		break;
 	case UNDO_SCRIPT:
 		add_line(script, "# %s",
-		         _("This writes on after powertop, which must not run in the background."));
+		         "This writes on after powertop, which must not run in the background.");
 		undo_in_file(script, clue);
 		break;
 	case UNDO_UNIT:
@@ -130,7 +129,7 @@ static void undo(struct script *script, const struct clue *clue)
 			undo_tlp_default(script);
 		break;
 	case UNDO_RULE:
-		add_line(script, _("# Narrow the rule at %s:%d, or override it:"), clue->file, clue->line);
+		add_line(script, "# Narrow the rule at %s:%d, or override it:", clue->file, clue->line);
 		break;
 	case UNDO_HWDB:
 		if (has_id)
@@ -146,7 +145,7 @@ static void add_rule(struct script *script)
 	char producer[LINE_SIZE], path[LINE_SIZE];
 
 	if (!node->has_id) {
-		add_line(script, "# %s", _("The ids cannot be read, so no udev rule can name the device."));
+		add_line(script, "# %s", "The ids cannot be read, so no udev rule can name the device.");
 		return;
 	}
 	TEXT_FORMAT(producer,

@@ -50,7 +50,7 @@ void motion_details_write(struct layout *layout, const json_t *document)
 {
 	const json_t *passes = json_at(document, "motion.passes"), *pass;
 	double distance_mm = json_number_at(document, "motion.distance_mm");
-	char title[128];
+	char title[256];
 	size_t i;
 
 	if (json_array_size(passes) == 0)

@@ -6,7 +6,7 @@
 #include "report/layout.h"
 
 #define WORDING_SIZE 1024
-#define WORDING_SHORT_SIZE 96
+#define WORDING_SHORT_SIZE 256
 
 /* Replaces each {name} with that member of `values`. */
 void wording_expand(char out[WORDING_SIZE], const char *template, const json_t *values);

@@ -55,7 +55,7 @@ static const struct binding bindings[] = {
 	{ SCOPE_PLOTS, { K_END, 'G' }, ACTION_LAST, NULL, N_("to the end") },
 	{ SCOPE_PLOTS, { 'w' }, ACTION_WORST, N_("Spike"), N_("zoom in on the peak in view") },
 	{ SCOPE_PLOTS, { 'z' }, ACTION_ZOOM, N_("All"), N_("the whole run") },
-	{ SCOPE_PLOTS, { 'l' }, ACTION_SCALE, N_("Log"), N_("a logarithmic or a linear axis") },
+	{ SCOPE_PLOTS, { 'l' }, ACTION_SCALE, N_("Scale"), N_("a logarithmic or a linear axis") },
 	{ SCOPE_PLOTS, { ' ' }, ACTION_START_STOP, N_("Refresh"), N_("take the mouse's latest motion") },
 	{ SCOPE_HISTORY, { K_ENTER }, ACTION_ACCEPT, N_("Open"), N_("the run's result") },
 	{ SCOPE_HISTORY, { '/' }, ACTION_SEARCH, N_("Search"), N_("search as you type") },

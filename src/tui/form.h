@@ -10,7 +10,7 @@
 
 struct field {
 	const char *label, *help;
-	char placeholder[64];       /* shown while the value is empty */
+	char placeholder[128];      /* shown while the value is empty */
 	const char *const *choices; /* marked with N_() and ending in NULL; NULL for free text */
 	int choice;
 	char value[PROFILE_VALUE_SIZE];

@@ -125,7 +125,7 @@ static void draw_edges(struct area area, const struct scene *scene)
 		area_centered(area, ROLE_LABEL, _("Press a button."));
 	for (int y = 0; y < area.height && buttons_edge(scene->buttons, (size_t)y); y++) {
 		const struct edge *edge = buttons_edge(scene->buttons, (size_t)y);
-		char since[32];
+		char since[64];
 
 		area_text(area, 0, y, ROLE_TEXT, "%s", _(button_key(edge->button)));
 		area_text(area, 9, y, ROLE_TEXT, "%s", _(kinds[edge->kind]));

@@ -147,7 +147,7 @@ static void draw_last_column(struct area area, const struct gap_ledger *ledger,
 
 static void draw_unjudged(struct area area, const char *why)
 {
-	char text[256];
+	char text[512];
 
 	if (why)
 		TEXT_FORMAT(text, _("Not measured: %s."), _(why));

@@ -105,7 +105,7 @@ static void draw_axis(struct area area, enum wheel_axis axis, const struct wheel
 {
 	const struct wheel_track *track = wheel ? &wheel->tracks[axis] : NULL;
 	const char *title = _(wheel_axis_term(axis)->label);
-	char note[128];
+	char note[256];
 
 	if (!track || !track->turned) {
 		area_centered(area_box(area, title, NULL, false), ROLE_LABEL,

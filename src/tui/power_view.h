@@ -17,7 +17,7 @@ struct power_screen {
 	bool confirming;
 	char device[USB_NAME_SIZE]; /* under test */
 	struct {
-		char text[256];
+		char text[512];
 		enum role role;
 	} lines[POWER_LINES_KEPT];
 	size_t line_count; /* ever added */

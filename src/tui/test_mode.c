@@ -50,7 +50,7 @@ static void draw(struct app *app, struct area area)
 	struct signal signal = current_signal(app);
 	char last[WORDING_SHORT_SIZE] = "", progress[2 * WORDING_SHORT_SIZE];
 	const struct lighting *lighting = clicker_lighting(app);
-	char light[256] = "";
+	char light[512] = "";
 	int middle = area.height / 2;
 
 	if (latency->count > 0)

@@ -1,0 +1,70 @@
+"""The catalogues, the choice among them, and what is never translated."""
+import re
+import subprocess
+
+import pytest
+
+from support.languages import CODES, translator
+from support.paths import SOURCE, TESTS
+
+GERMAN = {"LANGUAGE": "de"}
+MOTTO = "Measures how a mouse really behaves."
+
+
+def messages(po_text):
+    """From English to its translation, as the file spells them. A fuzzy one is no translation."""
+    whole = subprocess.run(["msgcat", "--no-wrap", "-"], input=po_text, capture_output=True, text=True, check=True)
+    entries = re.findall(r'^(#,.*\n)?msgid "(.+)"\nmsgstr "(.*)"$', whole.stdout.replace('"\n"', ""), re.MULTILINE)
+    return {english: "" if "fuzzy" in flags else translation for flags, english, translation in entries}
+
+
+@pytest.fixture(scope="module")
+def source_strings():
+    command = ["xgettext", "-k_", "-kN_", "--from-code=UTF-8", "-o-", *SOURCE.glob("src/*/*.[ch]")]
+    template = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return set(messages(template.replace("charset=CHARSET", "charset=UTF-8")))
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_no_string_is_missing_or_stale(source_strings, code):
+    text = (SOURCE / "po" / f"{code}.po").read_text()
+    catalogue = messages(text)
+    assert MOTTO in source_strings and "Model-translated" in text and "\n#~" not in text
+    assert {english for english, translation in catalogue.items() if translation} == source_strings, \
+        "run `make update-po`, and translate what it adds"
+    assert set(catalogue) == source_strings
+    for english, translation in catalogue.items():
+        assert sorted(re.findall(r"{\w+}", translation)) == sorted(re.findall(r"{\w+}", english))
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_the_environment_chooses(mousebench, code):
+    motto = translator(code)(MOTTO)
+    assert motto != MOTTO and motto in mousebench("--help", env={"LANGUAGE": code}).stdout
+
+
+@pytest.mark.parametrize("env", [{"LANGUAGE": "de", "LANG": "C"}, {"LANGUAGE": "ja", "TERM": "linux"},
+                                 {"LANGUAGE": "fi"}])
+def test_english_is_the_fallback(mousebench, env):
+    assert MOTTO in mousebench("--help", env=env).stdout
+
+
+def timeless(text):
+    return re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z?|\b[0-9a-f]{32}\b|\b\d{10}(\.\d+)?\b", "", text)
+
+
+@pytest.mark.parametrize("command", [
+    "rate --demo -t 4s --demo-fault stalls", "buttons --demo --demo-fault bounce", "wheel --demo", "motion --demo",
+    "cpi --demo", "latency --demo --samples 5", "latency --demo --samples 5 --mode photon", "import cut.evemu"])
+def test_what_scripts_read_is_never_translated(mousebench, command):
+    mousebench.write("cut.evemu", (TESTS / "fixtures/scripted.evemu").read_text() + "E: 99.0 00")
+
+    def outputs(archive, env):
+        prose = mousebench(*command.split(), "--db", archive, env=env).stdout
+        readings = ("show 1 --json", "show 1 --check", "runs --json", "export 1 --format csv", "export 1 --format json")
+        return prose, [timeless(mousebench(*words.split(), "--db", archive, env=env, status=None).stdout)
+                       for words in readings]
+
+    (english_prose, english), (german_prose, german) = outputs("en.db", {}), outputs("de.db", GERMAN)
+    assert all(english) and german == english
+    assert timeless(german_prose) != timeless(english_prose)

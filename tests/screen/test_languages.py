@@ -1,0 +1,54 @@
+"""A tour of every view at 80x24. `contrib/check screen -k 'tour and ja' -rP` prints the screens."""
+import unicodedata
+
+import pytest
+
+from support.languages import CODES, translator
+
+EDGES = "│┃╮┓╯┛|+#"
+# The keys that lead to each stop, and a text that is there and was not at the stop before.
+TOUR = [
+    ("", "sustained"), ("", "kernel"),
+    ("z", "Interval, P99.9"), ("Tab", "Lowest window"), ("Tab", "Error bound"), ("Tab", "SIM"),
+    ("z F1", "this help"), ("End", "Wakes with on"),
+    ("Escape F1", "this help"),
+    ("Escape F3", "Choose a mouse"),
+    ("Escape F4", "The next run"), ("Up", "Demo fault"),
+    ("Escape F5", "New profile"),
+    ("Escape F6", "USB input devices"),
+    ("Escape F7", "Gaps by cause"), ("Tab", "Edges"), ("Tab", "Notches in each step"), ("Tab", "Largest report"),
+    ("Tab", "Resolution"),
+    ("Tab Escape F9", "Mark"), ("e", "Edit the run"), ("Escape x", "Export the run"), ("Escape s", "Replace"),
+    ("Escape Enter", "Sustained rate"), ("Escape F8", "Time, s"),
+    ("Escape Down Space Space c", "baseline"), ("Tab", "Raw values, in the order measured"), ("Tab", "Box plot"),
+    ("Tab", "ECDF, the share at or below"), ("Tab", "Histogram"), ("Tab", "Compare - Conditions"),
+    ("Escape", "Mark"), ("Escape Escape v", "Protocol log"),
+    ("Escape x", "The probe is armed"),
+]
+
+
+def width(text):
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def check_layout(text, ascii):
+    print(text)
+    assert ("~" if ascii else "…") not in text, "something is cut off"
+    assert text.isascii() or not ascii
+    for row in text.splitlines()[1:]:
+        if row[:1] in tuple("│┃╭┏╰┗|+#"):
+            assert width(row) == 80 and row[-1] in EDGES, f"the frame is broken at {row!r}"
+
+
+@pytest.mark.parametrize("code", ["ascii", "en", *CODES])
+def test_a_tour_finds_nothing_cut_off(screen, mousebench, code):
+    ascii = code == "ascii"
+    translate = translator("en" if ascii else code)
+    for command in (["latency", "--samples", 12], ["latency", "--samples", 12, "--seed", 2], ["rate", "-t", "3s"]):
+        mousebench(*command, "--demo", "--demo-rate", 1000, "--name", "A")
+    tester = screen("--demo", "--demo-rate", 1000, env={"LANG": "C", "TERM": "vt100"} if ascii else {"LANGUAGE": code})
+    for keys, expected in TOUR:
+        for key in keys.split():
+            tester.keys(key)
+        tester.wait_for(translate(expected))
+        check_layout(tester.text(), ascii)
