@@ -96,12 +96,12 @@ libmousebench_a_SOURCES = \
 	src/report/document.c src/report/document.h src/report/expect.c src/report/expect.h \
 	src/report/figures.c src/report/figures.h src/report/gaps_details.c src/report/latency_prose.c \
 	src/report/latency_prose.h src/report/layout.c src/report/layout.h src/report/motion_details.c \
-	src/report/picture.c src/report/picture.h src/report/picture_file.c src/report/picture_marks.c \
-	src/report/picture_page.c src/report/picture_pen.c src/report/picture_pen.h src/report/power_events.c \
-	src/report/power_events.h src/report/power_prose.c src/report/power_prose.h src/report/prometheus.c \
-	src/report/prometheus.h src/report/prose.c src/report/prose.h src/report/repeat.c src/report/repeat.h \
-	src/report/steps.c src/report/steps.h src/report/wheel_details.c src/report/wording.c \
-	src/report/wording.h \
+	src/report/picture.c src/report/picture.h src/report/picture_file.c src/report/picture_font.c \
+	src/report/picture_marks.c src/report/picture_page.c src/report/picture_pen.c \
+	src/report/picture_pen.h src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
+	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
+	src/report/prose.h src/report/repeat.c src/report/repeat.h src/report/steps.c src/report/steps.h \
+	src/report/wheel_details.c src/report/wording.c src/report/wording.h \
 	src/store/archive.c src/store/archive.h src/store/archive_private.h src/store/chunk.c \
 	src/store/chunk.h src/store/config.c src/store/config.h src/store/db.c src/store/db.h \
 	src/store/dbfile.c src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/ini_edit.c \

@@ -29,7 +29,7 @@ AS_IF([test "$have_drm" = yes],
 AC_ARG_WITH([cairo], [AS_HELP_STRING([--without-cairo], [leave out pictures, and with them cairo])])
 have_cairo=no
 AS_IF([test "$with_cairo" != no],
-	[PKG_CHECK_MODULES([CAIRO], [cairo cairo-svg cairo-pdf cairo-png], [have_cairo=yes], [have_cairo=no])])
+	[PKG_CHECK_MODULES([CAIRO], [cairo cairo-svg cairo-pdf cairo-png cairo-ft fontconfig], [have_cairo=yes], [have_cairo=no])])
 AS_IF([test "$have_cairo" = yes],
 	[AC_DEFINE([HAVE_CAIRO], [1], [Define to draw pictures.])
 	DEPS_CFLAGS="$DEPS_CFLAGS $(echo " $CAIRO_CFLAGS" | sed 's/ -I/ -isystem /g')"

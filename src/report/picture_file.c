@@ -41,12 +41,16 @@ const char *picture_font_warning(void)
 	pen_font(&pen, (struct lettering){ .size = 10 });
 
 	bool missing = cairo_scaled_font_get_type(cairo_get_scaled_font(pen.cairo)) != CAIRO_FONT_TYPE_FT;
+	bool foreign = !pen_suit_font(&pen, _("Latency"));
 
 	cairo_destroy(pen.cairo);
 	cairo_surface_destroy(surface);
 	invoker_end(as_user);
-	return missing ? _("No font was found, so the lettering is crude. Install one, such as "
-	                   "fonts-dejavu-core.")
+	if (missing)
+		return _("No font was found, so the lettering is crude. Install one, such as "
+		         "fonts-dejavu-core.");
+	return foreign ? _("No font has the letters of this language, so they show as boxes. Install one, "
+	                   "such as fonts-noto-cjk.")
 	               : NULL;
 }
 

@@ -75,7 +75,13 @@ double pen_width(const struct pen *pen, const char *text)
 	char line[LINE_SIZE];
 
 	make_printable(line, text);
-	return advance(pen, line);
+	cairo_save(pen->cairo);
+	pen_suit_font(pen, line);
+
+	double width = advance(pen, line);
+
+	cairo_restore(pen->cairo);
+	return width;
 }
 
 /* The middle goes, because names that are alike tend to differ at an end. */
@@ -103,11 +109,15 @@ double pen_text(const struct pen *pen, double x, double y, double room, const ch
 	char line[LINE_SIZE];
 
 	make_printable(line, text);
+	cairo_save(pen->cairo);
+	pen_suit_font(pen, line);
 	shorten(pen, line, room);
 	cairo_move_to(pen->cairo, x, y);
 	cairo_show_text(pen->cairo, line);
 	cairo_new_path(pen->cairo);
-	return x + advance(pen, line);
+	x += advance(pen, line);
+	cairo_restore(pen->cairo);
+	return x;
 }
 
 double panel_x(const struct panel *panel, double value)

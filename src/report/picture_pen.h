@@ -41,6 +41,12 @@ void pen_colour(const struct pen *pen, uint32_t colour, double opacity);
 void pen_line(const struct pen *pen, double x, double y, double x2, double y2);
 void pen_font(const struct pen *pen, struct lettering lettering);
 
+/*
+ * After pen_font(), changes to a font that has the letters of `text`, if this one does not; so call it
+ * between cairo_save() and cairo_restore(). Returns false if no font has them all.
+ */
+bool pen_suit_font(const struct pen *pen, const char *text);
+
 /* These two take any bytes for text, and use the font last set. */
 double pen_width(const struct pen *pen, const char *text);
 

@@ -156,18 +156,25 @@ int chart_table_rows(int width, enum metric first, enum metric last)
 	return ((int)(last - first) + columns) / columns;
 }
 
-static void draw_table_cell(struct area cell, const struct metric_info *info, const struct figure *figure)
+void chart_metric(struct area cell, const struct result *result, enum metric metric)
 {
-	int label_end = area_text(cell, 0, 0, ROLE_LABEL, "%s", _(info->label));
-	char number[32];
+	const struct metric_info *info = metric_info(metric);
+	const struct figure *figure = &result->figures[metric];
+	int number_end = MIN(TABLE_NUMBER_END, cell.width - 3);
+	char number[32] = " -";
 
-	if (figure->why) {
-		area_text(cell, label_end, 0, ROLE_LABEL, ": %s", _(figure->why));
+	if (figure->why && text_width(_(info->label)) + 2 + text_width(_(figure->why)) <= cell.width) {
+		area_text(cell, 0, 0, ROLE_LABEL, "%s: %s", _(info->label), _(figure->why));
 		return;
 	}
-	TEXT_FORMAT(number, " %.*f", info->decimals, figure->value);
-	area_text_right(cell, MIN(TABLE_NUMBER_END, cell.width - 3), 0, ROLE_VALUE, number);
-	area_text(cell, MIN(TABLE_NUMBER_END, cell.width - 3) + 1, 0, ROLE_LABEL, "%s", info->unit);
+	if (!figure->why && !isnan(figure->value))
+		TEXT_FORMAT(number, " %.*f", info->decimals, figure->value);
+	/* A figure cut short would be a wrong one. */
+	if (text_width(number) > number_end)
+		return;
+	area_text(area_part(cell, 0, 0, area_text_right(cell, number_end, 0, ROLE_VALUE, number), 1), 0, 0,
+	          ROLE_LABEL, "%s", _(info->label));
+	area_text(cell, number_end + 1, 0, ROLE_LABEL, "%s", info->unit);
 }
 
 void chart_table(struct area area, const struct result *result, enum metric first, enum metric last)
@@ -178,7 +185,7 @@ void chart_table(struct area area, const struct result *result, enum metric firs
 	for (enum metric metric = first; metric <= last; metric++) {
 		int index = (int)(metric - first);
 
-		draw_table_cell(area_part(area, index / rows * width, index % rows, width - 1, 1),
-		                metric_info(metric), &result->figures[metric]);
+		chart_metric(area_part(area, index / rows * width, index % rows, width - 1, 1), result,
+		             metric);
 	}
 }

@@ -37,3 +37,6 @@ int chart_figure(struct area area, int x, int y, const char *label, double value
 /* Metrics `first` to `last` in as many columns as fit, each with its value or the reason for none. */
 int chart_table_rows(int width, enum metric first, enum metric last);
 void chart_table(struct area area, const struct result *result, enum metric first, enum metric last);
+
+/* One row of such a table. The reason for a missing figure is given where it fits. */
+void chart_metric(struct area cell, const struct result *result, enum metric metric);

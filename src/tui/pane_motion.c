@@ -8,7 +8,6 @@
 #include "tui/dots.h"
 
 #define FIGURES_WIDTH 40
-#define NUMBER_END 27
 #define SPEED_ROWS_MIN 5
 #define SPEED_SPAN_US (5 * US_PER_S)
 #define PATH_SPAN_US (3 * US_PER_S)
@@ -103,26 +102,6 @@ static void draw_speed(struct area area, const struct motion *motion, const stru
 		chart_bar(plot, x, columns[x] / top, ROLE_CHART);
 }
 
-static void draw_figure(struct area area, int y, const struct result *result, enum metric metric)
-{
-	const struct metric_info *info = metric_info(metric);
-	const struct figure *figure = &result->figures[metric];
-	int label_end = area_text(area, 0, y, ROLE_LABEL, "%s", _(info->label));
-	char number[32] = "-";
-
-	if (figure->why) {
-		area_text(area, label_end, y, ROLE_LABEL, ": %s", _(figure->why));
-		return;
-	}
-	if (!isnan(figure->value))
-		TEXT_FORMAT(number, "%.*f", info->decimals, figure->value);
-	/* A figure cut short would be a wrong one. */
-	if (area.width < NUMBER_END)
-		return;
-	area_text_right(area, NUMBER_END, y, ROLE_VALUE, number);
-	area_text(area, NUMBER_END + 1, y, ROLE_LABEL, "%s", info->unit);
-}
-
 /* With no resolution, the same in counts. */
 static enum metric shown_for(const struct result *result, enum metric metric)
 {
@@ -137,7 +116,8 @@ static void draw_figures(struct area area, const struct result *result, const en
                          size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		draw_figure(area, (int)i, result, shown_for(result, metrics[i]));
+		chart_metric(area_part(area, 0, (int)i, area.width, 1), result,
+		             shown_for(result, metrics[i]));
 }
 
 static void draw_pass(struct area area, int y, size_t index, const struct passes *passes)
