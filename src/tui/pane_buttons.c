@@ -98,7 +98,7 @@ static void draw_table(struct area area, const struct scene *scene)
 
 		area_text(area, 0, i + 1, ROLE_TEXT, "%s", _(button_key(scene->shown[i])));
 		area_text(area, NAME_WIDTH, i + 1, held ? ROLE_SELECTED : ROLE_LABEL, " %s ",
-		          held ? _("DOWN") : _("up"));
+		          held ? _("HELD") : _("free"));
 	}
 	for (size_t column = 0; column < ARRAY_LEN(columns); column++) {
 		int end_x = NAME_WIDTH + STATE_WIDTH - 1 + step * ((int)column + 1);
@@ -116,8 +116,8 @@ static void draw_table(struct area area, const struct scene *scene)
 static void draw_edges(struct area area, const struct scene *scene)
 {
 	static const char *const kinds[] = {
-		[EDGE_PRESS] = N_("down"),
-		[EDGE_RELEASE] = N_("up"),
+		[EDGE_PRESS] = N_("press"),
+		[EDGE_RELEASE] = N_("release"),
 		[EDGE_LOST] = N_("unknown"),
 	};
 

@@ -32,9 +32,9 @@ TEST(it_shows_states_counts_and_edges)
 	pane_buttons_draw(canvas_reset(&canvas, WIDTH, HEIGHT, theme_glyphs(true)), analysis, &result);
 	for (int i = 0; i < WIDTH * HEIGHT; i++)
 		text[i] = (char)canvas.cells[i].character;
-	assert_contains(text, "left     DOWN        2        1        0        0      ! 1    400.0      8.0");
-	assert_contains(text, "right    up          1        1        0        0        0     80.0        -");
-	assert_contains(text, "left     down      +8.0 ms ! dropout");
+	assert_contains(text, "left     HELD        2        1        0        0      ! 1    400.0      8.0");
+	assert_contains(text, "right    free        1        1        0        0        0     80.0        -");
+	assert_contains(text, "left     press     +8.0 ms ! dropout");
 	/* 27 cells for 2 s: the press is 13 from the end, and the dropout 7. */
 	assert_contains(text, "left     _____________######!#######");
 	canvas_release(&canvas);
