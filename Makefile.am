@@ -146,7 +146,7 @@ EXTRA_DIST = \
 	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py \
 	tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py \
 	tests/cli/test_import.py tests/cli/test_languages.py tests/cli/test_latency.py \
-	tests/cli/test_light.py tests/cli/test_plot.py tests/cli/test_power_audit.py \
+	tests/cli/test_layers.py tests/cli/test_light.py tests/cli/test_plot.py tests/cli/test_power_audit.py \
 	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/conftest.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \

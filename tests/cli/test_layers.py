@@ -1,0 +1,101 @@
+"""The architecture in doc/contributing.md, read off the sources."""
+import graphlib
+import re
+
+from support.paths import SOURCE
+
+SRC = SOURCE / "src"
+COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
+
+# The kernel's two are for the codes of events and buses.
+PURE_SYSTEM_HEADERS = {"assert.h", "float.h", "limits.h", "math.h", "stdbool.h", "stddef.h", "stdint.h", "stdlib.h",
+                       "string.h", "linux/input.h", "linux/input-event-codes.h"}
+PURE_BASE_HEADERS = {"base/macros.h", "base/memory.h", "base/random.h", "base/text.h", "base/units.h"}
+
+
+def sources(folder="*"):
+    """From a name as an #include spells it to the file's text."""
+    found = {str(path.relative_to(SRC)): path.read_text() for path in sorted(SRC.glob(f"{folder}/*.[ch]"))}
+    assert found, f"no sources in {SRC / folder}"
+    return found
+
+
+def own_includes(text):
+    return re.findall(r'^\s*#\s*include\s*"(.+?)"', text, re.MULTILINE)
+
+
+def system_includes(text):
+    return re.findall(r"^\s*#\s*include\s*<(.+?)>", text, re.MULTILINE)
+
+
+def calls(names, folder="*"):
+    """(file, function) wherever a function that the pattern matches is called."""
+    return [(name, function) for name, text in sources(folder).items()
+            for function in re.findall(rf"(?<![\w.>])({names})\s*\(", COMMENT_OR_LITERAL.sub(" ", text))]
+
+
+def folder_of(name):
+    return name.partition("/")[0]
+
+
+def layers():
+    """The folders from the lowest up, as the contributors' page lists them."""
+    table = re.search(r"^\| Folder in `src/`.*\n(?:\|.*\n)+", (SOURCE / "doc" / "contributing.md").read_text(), re.M)
+    return re.findall(r"^\| `(\w+)`", table.group(), re.MULTILINE)
+
+
+def test_the_page_lists_every_folder():
+    assert sorted(layers()) == sorted({folder_of(name) for name in sources()})
+
+
+def test_includes_name_a_header_by_its_folder():
+    """Or the tests below could be dodged with "../" or angle brackets."""
+    files = sources()
+    headers = {name for name in files if name.endswith(".h")}
+    assert [(name, header) for name, text in files.items() for header in own_includes(text)
+            if header not in headers] == []
+    assert [(name, header) for name, text in files.items() for header in system_includes(text)
+            if header in headers] == []
+
+
+def test_includes_run_one_way():
+    height = {folder: index for index, folder in enumerate(layers())}
+    assert [(name, header) for name, text in sources().items() for header in own_includes(text)
+            if height[folder_of(header)] > height[folder_of(name)]] == []
+
+
+def test_headers_form_no_cycle():
+    graph = {name: own_includes(text) for name, text in sources().items()}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_private_headers_stay_in_their_folder():
+    """A public header would hand one on, so only sources and other private headers may include it."""
+    assert [(name, header) for name, text in sources().items() for header in own_includes(text)
+            if header.endswith("_private.h")
+            and (folder_of(name) != folder_of(header) or not name.endswith((".c", "_private.h")))] == []
+
+
+def test_measure_includes_no_library_and_no_io():
+    for name, text in sources("measure").items():
+        assert set(system_includes(text)) <= PURE_SYSTEM_HEADERS, name
+        assert {header for header in own_includes(text) if folder_of(header) != "measure"} <= PURE_BASE_HEADERS, name
+
+
+def test_what_measure_takes_from_base_brings_nothing_with_it():
+    files = sources("base")
+    for name in PURE_BASE_HEADERS:
+        assert set(system_includes(files[name])) <= PURE_SYSTEM_HEADERS, name
+        assert set(own_includes(files[name])) <= PURE_BASE_HEADERS, name
+
+
+def test_measure_asks_nothing_of_the_system():
+    """The allowed headers declare some of these, and <linux/input.h> brings in the clock and ioctl()."""
+    assert calls("time|clock|clock_gettime|gettimeofday|ioctl|getenv|system|rand|random|exit", "measure") == []
+
+
+def test_nothing_opens_a_network_socket():
+    """Hot-plug events come over a netlink socket that libudev opens, which reaches no network."""
+    assert calls("socket|connect|bind|listen|accept4?|sendto|getaddrinfo|gethostbyname") == []
+    assert [(name, header) for name, text in sources().items() for header in system_includes(text)
+            if re.match(r"sys/socket\.h|netdb\.h|(net|netinet|arpa)/", header)] == []
