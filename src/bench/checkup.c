@@ -5,6 +5,7 @@
 
 #include "base/i18n.h"
 #include "bench/checkup_finding.h"
+#include "probe/image.h"
 
 /* Asked one mouse at a time, since -d may stand for several here. */
 static bool is_wanted(struct mouse *mouse, const char *wanted)
@@ -82,6 +83,8 @@ void checkup_run(struct checkup *checkup, const struct request *request)
 	checkup_archive(checkup, request->archive_path);
 	check_mice(checkup, request, config);
 	checkup_probes(checkup, &ports);
+	for (size_t i = 0; i < ports.count; i++)
+		checkup_firmware(checkup, &ports.items[i], image_own_firmware());
 	checkup_cstates(checkup, "");
 	checkup_clock(checkup, "");
 	checkup_realtime(checkup);

@@ -42,6 +42,10 @@ void checkup_grab(struct checkup *checkup, const char *root, const struct mouse 
 void checkup_link(struct checkup *checkup, const struct device *device, double expected_hz);
 void checkup_autosuspend(struct checkup *checkup, const char *root, const struct device *device);
 void checkup_probes(struct checkup *checkup, const struct probe_ports *ports);
+/* Goes by the probe's USB name, and opens no port. `installed` is the image's FIRMWARE(); 0 adds nothing. */
+void checkup_firmware(struct checkup *checkup, const struct probe_port *port, int installed);
+/* Rewords the finding as a note, if the probe's firmware is the older. */
+void checkup_note_older_firmware(struct finding *finding, int firmware, int installed);
 
 /* The host */
 void checkup_cstates(struct checkup *checkup, const char *root);

@@ -8,6 +8,7 @@
 #include "bench/checkup_finding.h"
 #include "input/evdev.h"
 #include "input/holders.h"
+#include "probe/version.h"
 
 #define HIGH_SPEED_MBPS 480
 #define FULL_SPEED_MAX_HZ 1000
@@ -246,4 +247,35 @@ void checkup_probes(struct checkup *checkup, const struct probe_ports *ports)
 	if (ports->count == 0)
 		finding_say(finding_add(checkup, "probe", ""), FINDING_NOTE,
 		            _("no Teensy with a serial port found; only measuring latency needs one"));
+}
+
+void checkup_note_older_firmware(struct finding *finding, int firmware, int installed)
+{
+	char has[FIRMWARE_TEXT_SIZE], offered[FIRMWARE_TEXT_SIZE];
+
+	if (firmware == 0 || firmware >= installed)
+		return;
+	finding_say(finding, FINDING_NOTE, _("firmware %s, which is older than the installed image, %s"),
+	            firmware_text(has, firmware), firmware_text(offered, installed));
+	finding_advise(finding, _("'mousebench flash' updates the probe."), NULL);
+}
+
+void checkup_firmware(struct checkup *checkup, const struct probe_port *port, int installed)
+{
+	if (installed == 0)
+		return;
+
+	struct finding *finding = finding_add(checkup, "firmware", port->node);
+	int firmware = firmware_in(port->product_name);
+
+	if (firmware == 0) {
+		finding_say(finding, FINDING_NOTE, _("unknown: the probe's USB name gives no version"));
+		finding_advise(finding,
+		               _("'mousebench doctor --probe' asks the probe, and says if the installed "
+		                 "image is newer."),
+		               NULL);
+		return;
+	}
+	finding_say(finding, FINDING_OK, _("firmware %d.%d"), firmware / 100, firmware % 100);
+	checkup_note_older_firmware(finding, firmware, installed);
 }

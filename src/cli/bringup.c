@@ -13,6 +13,7 @@
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "probe/bringup.h"
+#include "probe/image.h"
 
 #define TICK_US (50 * US_PER_MS)
 #define DEMO_PRESS_US (200 * US_PER_MS)
@@ -30,6 +31,7 @@ struct walkthrough {
 	struct finding findings[STEP_COUNT];
 	enum bringup_step told; /* the steps before this one have their findings */
 	unsigned demo_presses;
+	int installed_firmware;
 	bool test_mode; /* as last asked of the probe */
 	bool json;
 };
@@ -75,6 +77,9 @@ static void tell_result(struct walkthrough *self, enum bringup_step step)
 	TEXT_COPY(finding->subject, self->demo_mouse ? "simulated" : rig_node(self->rig));
 	TEXT_COPY(finding->message, result->saw);
 	TEXT_COPY(finding->remedy, result->remedy);
+	if (step == STEP_BANNER && result->verdict == STEP_PASSED)
+		checkup_note_older_firmware(finding, rig_status(self->rig)->firmware,
+		                            self->installed_firmware);
 	print(self, self->json ? stderr : stdout, finding, NULL);
 }
 
@@ -251,7 +256,9 @@ static void write_summary(const struct walkthrough *self)
 
 int command_bringup(struct call *call)
 {
-	struct walkthrough self = { .json = OPTION_GIVEN(call->options, JSON), .keyboard.fd = -1 };
+	struct walkthrough self = { .json = OPTION_GIVEN(call->options, JSON),
+		                    .keyboard.fd = -1,
+		                    .installed_firmware = image_own_firmware() };
 	const struct rig_listener listener = { .event = hear_probe, .context = &self };
 	int status = bench_open(&self.bench, call->request->demo ? LOOP_SIMULATED_TIME : LOOP_REAL_TIME,
 	                        &call->error);

@@ -2,134 +2,18 @@
 
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/output.h"
 #include "probe/find.h"
+#include "probe/image.h"
 #include "probe/serial.h"
 
 #define LOADER "teensy_loader_cli"
-#define IMAGE_NAME "mousebench-probe.hex"
-#define IMAGE_LIMIT ((size_t)1 << 24)
-#define FLASH_BYTES 32256 /* of the ATmega32U4, less the Teensy's loader */
-
-/* An Intel HEX record: length, address (2), type, data, checksum. */
-#define RECORD_OVERHEAD 5
-#define RECORD_MAX (RECORD_OVERHEAD + UINT8_MAX)
-
-enum record_type {
-	RECORD_DATA,
-	RECORD_END,
-	RECORD_SEGMENT_BASE,
-	RECORD_SEGMENT_START,
-	RECORD_LINEAR_BASE,
-	RECORD_LINEAR_START,
-};
-
-struct image {
-	char path[PATH_MAX]; /* absolute, so that the loader cannot take it for an option */
-	uint64_t base, top;  /* addresses */
-	size_t bytes;
-	bool ended;
-};
-
-static bool decode_record(const char *line, size_t length, uint8_t record[RECORD_MAX])
-{
-	size_t count = length / 2;
-	unsigned sum = 0;
-
-	if (line[0] != ':' || count < RECORD_OVERHEAD || count > RECORD_MAX || length % 2 == 0 ||
-	    strspn(line + 1, "0123456789abcdefABCDEF") != length - 1)
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		record[i] = (uint8_t)strtoul((char[]){ line[2 * i + 1], line[2 * i + 2], '\0' }, NULL, 16);
-		sum += record[i];
-	}
-	return record[0] == count - RECORD_OVERHEAD && record[3] <= RECORD_LINEAR_START && sum % 256 == 0;
-}
-
-static void add_record(struct image *image, const uint8_t *record)
-{
-	uint64_t address = record[1] * 256U + record[2], value = record[4] * 256U + record[5];
-
-	if (record[3] == RECORD_DATA) {
-		image->bytes += record[0];
-		image->top = MAX(image->top, image->base + address + record[0]);
-	} else if (record[3] == RECORD_SEGMENT_BASE) {
-		image->base = value << 4;
-	} else if (record[3] == RECORD_LINEAR_BASE) {
-		image->base = value << 16;
-	}
-	image->ended = record[3] == RECORD_END;
-}
-
-/* The loader would take a file that is cut short, or is for a larger Teensy, and leave a dead probe. */
-static int check_records(struct image *image, const char *text, struct error *error)
-{
-	for (size_t line = 1; *text && !image->ended; line++) {
-		size_t length = strcspn(text, "\r\n");
-		uint8_t record[RECORD_MAX] = { 0 };
-
-		if (!decode_record(text, length, record))
-			return error_set(error, EINVAL, _("%s is not Intel HEX: line %zu is no valid record"),
-			                 image->path, line);
-		add_record(image, record);
-		text += length + (text[length] == '\r');
-		text += *text == '\n';
-	}
-	if (!image->ended || image->bytes == 0)
-		return error_set(error, EINVAL, _("%s is not Intel HEX: it is empty or cut short"),
-		                 image->path);
-	if (image->top > FLASH_BYTES)
-		return error_set(error, EFBIG, _("%s does not fit the %d bytes of a Teensy 2.0"), image->path,
-		                 FLASH_BYTES);
-	return 0;
-}
-
-static int check_image(struct image *image, const char *path, struct error *error)
-{
-	struct stat file = { 0 };
-	char *text;
-	size_t size;
-	int status = realpath(path, image->path) && stat(path, &file) == 0 ? 0 : -MAX(errno, 1);
-
-	if (status == 0 && !S_ISREG(file.st_mode))
-		return error_set(error, EINVAL, _("the image %s is not a regular file"), path);
-	if (status == 0)
-		status = files_read(image->path, IMAGE_LIMIT, &text, &size);
-	if (status != 0)
-		return error_set(error, -status, _("cannot read the image %s: %s"), path,
-		                 error_name(-status));
-	status = check_records(image, text, error);
-	free(text);
-	if (status < 0)
-		error_remedy(error, _("Give a .hex file that was built for the Teensy 2.0."));
-	return status;
-}
-
-static int choose_image(struct call *call, struct image *image)
-{
-	char path[PATH_MAX];
-
-	if (call->argument_count > 0)
-		return check_image(image, call->arguments[0], &call->error);
-	files_own_path(path, "firmware/" IMAGE_NAME, PKGDATADIR "/" IMAGE_NAME);
-
-	int status = check_image(image, path, &call->error);
-
-	if (status == -ENOENT)
-		error_remedy(&call->error, _("Build mousebench with the packages gcc-avr and avr-libc "
-		                             "installed, or name an image: mousebench flash IMAGE"));
-	return status;
-}
 
 /* Leaves *serial NULL if there is no probe to ask, as with a new Teensy. */
 static int open_probe(const char *port, struct serial **serial, struct error *error)
@@ -258,7 +142,8 @@ int command_flash(struct call *call)
 {
 	struct image image = { 0 };
 	struct serial *serial = NULL;
-	int status = choose_image(call, &image);
+	int status = call->argument_count > 0 ? image_read(&image, call->arguments[0], &call->error)
+	                                      : image_read_own(&image, &call->error);
 
 	if (status == 0)
 		status = open_probe(call->request->port, &serial, &call->error);

@@ -1,5 +1,11 @@
 """doctor --probe against the simulated probe. Faulty rigs are left to the unit test of the steps."""
+import re
+import shutil
+from pathlib import Path
+
 import pytest
+
+from support.paths import TESTS
 
 DEMO = ("doctor", "--probe", "--demo")
 STEPS = ["banner", "contact", "oled", "light", "calibration", "test_mode", "button_1", "button_2"]
@@ -7,6 +13,29 @@ STEPS = ["banner", "contact", "oled", "light", "calibration", "test_mode", "butt
 
 def examine(mousebench, *arguments):
     return {entry["check"]: entry for entry in mousebench.json(*DEMO, *arguments)["checks"]}
+
+
+def install_image(mousebench, version):
+    """Beside a copy of the program. The banner straddles records, as it may in a real image."""
+    flash = f"v9.9\0LATENCY_TESTER v{version} mousebench\0".encode()
+    records = [bytes([len(flash[at:at + 11]), 0, at, 0]) + flash[at:at + 11] for at in range(0, len(flash), 11)]
+    lines = [f":{record.hex()}{-sum(record) % 256:02x}\n" for record in records]
+    mousebench.write("tree/firmware/mousebench-probe.hex", "".join(lines) + ":00000001FF\n")
+    mousebench.path = Path(shutil.copy(mousebench.path, mousebench.home / "tree"))
+
+
+def test_firmware_older_than_the_installed_image_is_noted(mousebench):
+    install_image(mousebench, "2.1")
+    banner = examine(mousebench)["banner"]
+    assert banner["message"] == "firmware 2.0, which is older than the installed image, 2.1"
+    assert banner["status"] == "note" and "mousebench flash" in banner["remedy"]
+
+
+def test_our_firmware_gives_one_version_in_its_banner_and_its_usb_name():
+    """Plain `doctor` compares the probe's name with the image's banner."""
+    banner, name = (re.findall(r'"[^"\n]*\bv(\d+\.\d+)', (TESTS.parent / "firmware" / file).read_text())
+                    for file in ("protocol.c", "usb_descriptors.c"))
+    assert len(banner) == 1 and name == banner
 
 
 def test_the_simulated_rig_passes_and_is_marked(mousebench):
@@ -31,6 +60,7 @@ def test_the_simulated_rig_passes_and_is_marked(mousebench):
     ("1.5", set()),
 ])
 def test_old_firmware_skips_what_it_lacks(mousebench, version, lacks):
+    install_image(mousebench, "1.0")
     checks = examine(mousebench, "--demo-firmware", version)
     assert {name for name in STEPS if "needs firmware" in checks[name]["message"]} == lacks
     passed = {name for name in STEPS if checks[name]["status"] == "ok"}

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "bench/checkup.h"
+#include "probe/version.h"
 #include "support/unit.h"
 
 #define USB "sys/bus/usb/devices/1-1/"
@@ -201,6 +202,25 @@ TEST(probes)
 	assert_false(find_is_probe(0x2341, 0x0483));
 }
 
+TEST(firmware_against_the_installed_image)
+{
+	struct checkup checkup = { 0 };
+	struct probe_port ours = { .product_name = "Teensy 2.0 latency probe (v2.9)" };
+
+	checkup_firmware(&checkup, &ours, 0);
+	assert_int_equal(checkup.count, 0);
+	checkup_firmware(&checkup, &ours, FIRMWARE(2, 10));
+	assert_contains(
+		only(&checkup, FINDING_NOTE, "2.9, which is older than the installed image, 2.10").remedy,
+		"mousebench flash");
+	checkup_firmware(&checkup, &ours, FIRMWARE(2, 9));
+	only(&checkup, FINDING_OK, "firmware 2.9");
+	checkup_firmware(&checkup, &ours, FIRMWARE(2, 0));
+	only(&checkup, FINDING_OK, "firmware 2.9");
+	checkup_firmware(&checkup, &(struct probe_port){ .product_name = "USB Serial" }, FIRMWARE(2, 0));
+	assert_contains(only(&checkup, FINDING_NOTE, "unknown").remedy, "doctor --probe");
+}
+
 TEST(a_missing_archive_is_not_made)
 {
 	struct checkup checkup = { 0 };
@@ -225,6 +245,7 @@ int main(void)
 		scratch_test(clock_sources),
 		scratch_test(tracefs_from_missing_to_complete),
 		cmocka_unit_test(probes),
+		cmocka_unit_test(firmware_against_the_installed_image),
 		scratch_test(a_missing_archive_is_not_made),
 	};
 
