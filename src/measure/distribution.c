@@ -17,8 +17,8 @@
 const struct distribution_info *distribution_info(enum distribution_kind kind)
 {
 	static const struct distribution_info infos[DISTRIBUTION_KIND_COUNT] = {
-		[DISTRIBUTION_LATENCY] = { N_("Latency"), "ms", N_("samples"), N_("Sample"), 0.001 },
-		[DISTRIBUTION_INTERVALS] = { N_("Interval"), "us", N_("intervals"), N_("Time, s"), 1 },
+		[DISTRIBUTION_LATENCY] = { N_("Latency"), "ms", 0.001 },
+		[DISTRIBUTION_INTERVALS] = { N_("Interval"), "us", 1 },
 	};
 
 	return &infos[kind];

@@ -18,11 +18,9 @@ enum distribution_kind {
 	DISTRIBUTION_KIND_COUNT,
 };
 
-/* The labels are marked with N_(). */
+/* The label is marked with N_(). */
 struct distribution_info {
 	const char *label, *unit; /* of a value */
-	const char *plural;       /* what the values are called */
-	const char *at_label;     /* of a point's place, with its unit */
 	double finest;            /* the smallest step of a value that is worth a tick or a bin */
 };
 

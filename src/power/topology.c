@@ -326,7 +326,6 @@ int topology_scan(const char *root, struct topology *topology, struct error *err
 	}
 	topology_list_release(&entries);
 	qsort(topology->nodes, topology->count, sizeof *topology->nodes, by_name);
-	topology->has_usb = topology->count > 0;
 	return 0;
 }
 

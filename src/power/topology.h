@@ -43,7 +43,6 @@ struct usb_node {
 struct topology {
 	struct usb_node *nodes; /* in the natural order of their names */
 	size_t count;
-	bool has_usb;
 };
 
 /* `root` is "" for this machine. Fails only where there is no sysfs at all; no USB gives no nodes. */

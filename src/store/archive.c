@@ -130,7 +130,7 @@ void archive_set_wait(struct archive *archive, int64_t wait_us)
 	archive->wait_us = wait_us;
 }
 
-void archive_require_run(struct db *db, int64_t id)
+static void require_run(struct db *db, int64_t id)
 {
 	if (db_run(db, "SELECT 1 FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id))) || db->status < 0)
 		return;
@@ -253,7 +253,7 @@ int archive_load(struct archive *archive, int64_t id, struct archive_run *run, s
 	struct db *db = archive_start_call(archive);
 	struct archive_run found = { 0 };
 
-	archive_require_run(db, id);
+	require_run(db, id);
 
 	bool claimed = is_claimed(db, id);
 
@@ -321,7 +321,7 @@ int archive_read_chunks(struct archive *archive, int64_t id, const struct archiv
 	struct db *db = archive_start_call(archive);
 
 	db_script(db, "BEGIN");
-	archive_require_run(db, id);
+	require_run(db, id);
 
 	int64_t expected = db_run(db, "SELECT chunk_count FROM runs WHERE id = ?1", DB_VALUES(DB_INT(id)));
 	int64_t passed = pass_chunks(db, id, expected, reader);
@@ -348,7 +348,7 @@ int archive_read_events(struct archive *archive, int64_t id, json_t **events, st
 	struct db *db = archive_start_call(archive);
 	json_t *found = json_array();
 
-	archive_require_run(db, id);
+	require_run(db, id);
 
 	sqlite3_stmt *query = db_query(db, "SELECT event FROM events WHERE run = ?1 ORDER BY sequence",
 	                               DB_VALUES(DB_INT(id)));
@@ -366,7 +366,7 @@ static bool is_unfinished(struct db *db, int64_t id)
 
 void archive_require_ended(struct db *db, int64_t id)
 {
-	archive_require_run(db, id);
+	require_run(db, id);
 	if (!is_unfinished(db, id) || !is_claimed(db, id))
 		return;
 	db->status = error_set(&db->error, EBUSY, _("run %lld in %s is still being recorded"), (long long)id,
@@ -393,7 +393,7 @@ int archive_set_result(struct archive *archive, int64_t id, const json_t *result
 	struct db *db = archive_start_call(archive);
 
 	db_script(db, "BEGIN IMMEDIATE");
-	archive_require_run(db, id);
+	require_run(db, id);
 	if (!is_unfinished(db, id))
 		return archive_end_call(archive, error);
 	archive_require_ended(db, id);

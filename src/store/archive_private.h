@@ -8,6 +8,5 @@
 struct db *archive_start_call(struct archive *archive);
 int archive_end_call(struct archive *archive, struct error *error);
 
-/* These fail the call if there is no such run; or also if a live program is writing it. */
-void archive_require_run(struct db *db, int64_t id);
+/* Fails the call if there is no such run, or if a live program is writing it. */
 void archive_require_ended(struct db *db, int64_t id);

@@ -58,7 +58,7 @@ void dots_fill(struct area area, int left, int top, int right, int bottom, enum 
 	}
 }
 
-void dots_set(struct area area, int x, int y, enum role role)
+static void set_dot(struct area area, int x, int y, enum role role)
 {
 	dots_fill(area, x, y, x, y, role);
 }
@@ -73,7 +73,7 @@ void dots_line(struct area area, int x0, int y0, int x1, int y1, enum role role)
 {
 	int steps = MAX(abs(x1 - x0), abs(y1 - y0));
 
-	dots_set(area, x0, y0, role);
+	set_dot(area, x0, y0, role);
 	for (int step = 1; step <= steps; step++)
-		dots_set(area, x0 + part_of(x1 - x0, step, steps), y0 + part_of(y1 - y0, step, steps), role);
+		set_dot(area, x0 + part_of(x1 - x0, step, steps), y0 + part_of(y1 - y0, step, steps), role);
 }

@@ -19,10 +19,10 @@ static inline int dots_height(struct area area)
 	return area.height * DOTS_PER_ROW;
 }
 
-/* Adds to the dots in the cell, which takes `role`; any other character is replaced. Outside is cut. */
-void dots_set(struct area area, int x, int y, enum role role);
-
-/* The same for a rectangle, edges included, at one step for each cell. */
+/*
+ * A rectangle, edges included, at one step for each cell. Adds to the dots in a cell, which takes `role`; any
+ * other character is replaced. Outside is cut.
+ */
 void dots_fill(struct area area, int left, int top, int right, int bottom, enum role role);
 
 /* Includes both ends. It takes a step for each dot, also outside the area, so keep the ends near it. */

@@ -13,7 +13,7 @@
 
 #define WIDTH_FOR_WHOLE_BAR 120
 
-static const struct view search_view;
+static const struct view history_view, search_view;
 
 static bool is_filtered(const struct history *history)
 {
@@ -220,7 +220,7 @@ static const char *label(const struct app *app, enum action action)
 	return action == ACTION_CONFIRM ? "" : NULL;
 }
 
-const struct view history_view = {
+static const struct view history_view = {
 	.scope = SCOPE_HISTORY, .draw = draw, .act = act, .type = decline, .advise = advise, .label = label
 };
 

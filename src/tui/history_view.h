@@ -3,8 +3,6 @@
 
 #include "tui/view.h"
 
-extern const struct view history_view;
-
 void history_view_open(struct app *app);
 
 /* The same, with the search line waiting for words. */

@@ -20,6 +20,8 @@ struct auditing {
 	struct error error;
 };
 
+static const struct view power_view;
+
 static void audit(struct job *job)
 {
 	struct auditing *auditing = CONTAINER_OF(job, struct auditing, job);
@@ -217,13 +219,13 @@ static const char *label(const struct app *app, enum action action)
 	return action == ACTION_START_STOP && app->power.run ? _("Stop") : NULL;
 }
 
-const struct view power_view = { .scope = SCOPE_POWER,
-	                         .draw = power_view_draw,
-	                         .resume = power_view_open,
-	                         .act = act,
-	                         .type = type,
-	                         .advise = advise,
-	                         .label = label };
+static const struct view power_view = { .scope = SCOPE_POWER,
+	                                .draw = power_view_draw,
+	                                .resume = power_view_open,
+	                                .act = act,
+	                                .type = type,
+	                                .advise = advise,
+	                                .label = label };
 
 void power_view_release(struct app *app)
 {

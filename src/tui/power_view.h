@@ -23,8 +23,6 @@ struct power_screen {
 	size_t line_count; /* ever added */
 };
 
-extern const struct view power_view;
-
 void power_view_open(struct app *app);
 void power_view_draw(struct app *app, struct area area);
 void power_view_release(struct app *app);

@@ -129,7 +129,7 @@ void rig_set_baud(struct rig *rig, uint32_t baud)
 	assert_int_equal(rig_control(rig, 0x21, 0x20, 0, 0, coding, sizeof coding), sizeof coding);
 }
 
-void rig_reset_bus(struct rig *rig)
+static void reset_bus(struct rig *rig)
 {
 	avr_ioctl(rig->chip.avr, AVR_IOCTL_USB_RESET, NULL);
 	rig->chip.avr->data[UDADDR] = 0;
@@ -142,9 +142,9 @@ void rig_enumerate(struct rig *rig)
 {
 	uint8_t descriptor[255];
 
-	rig_reset_bus(rig);
+	reset_bus(rig);
 	assert_int_equal(rig_control(rig, 0x80, 6, 0x100, 0, descriptor, 64), 18);
-	rig_reset_bus(rig);
+	reset_bus(rig);
 	assert_int_equal(rig_control(rig, 0, 5, 23, 0, NULL, 0), 0);
 	rig_run(rig, MS(2));
 	assert_int_equal(rig->chip.avr->data[UDADDR], 0x80 | 23);

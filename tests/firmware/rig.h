@@ -26,7 +26,6 @@ struct rig *rig_open(enum display_health health);
 void rig_free(struct rig *rig);
 
 void rig_enumerate(struct rig *rig);
-void rig_reset_bus(struct rig *rig);
 
 /* Returns the size of the data stage, or RIG_STALL. */
 int rig_control(struct rig *rig, uint8_t type, uint8_t request, int value, int index, void *data, int size);
