@@ -34,10 +34,10 @@ libmousebench_a_SOURCES = \
 	src/cli/analyze.c src/cli/backup.c src/cli/bringup.c src/cli/bringup.h src/cli/commands.h \
 	src/cli/compare.c src/cli/console.c src/cli/console.h src/cli/delete.c src/cli/doctor.c \
 	src/cli/doctor.h src/cli/duplicate.c src/cli/edit.c src/cli/export.c src/cli/flash.c src/cli/flash.h \
-	src/cli/import.c src/cli/latency.c src/cli/light.c src/cli/light.h src/cli/list.c src/cli/offer.c \
-	src/cli/offer.h src/cli/options.c src/cli/options.h src/cli/output.c src/cli/output.h src/cli/plot.c \
-	src/cli/power.c src/cli/profile.c src/cli/runs.c src/cli/runs.h src/cli/screen.c src/cli/setup.c \
-	src/cli/setup.h src/cli/show.c src/cli/test.c \
+	src/cli/import.c src/cli/interruption.c src/cli/interruption.h src/cli/latency.c src/cli/light.c \
+	src/cli/light.h src/cli/list.c src/cli/offer.c src/cli/offer.h src/cli/options.c src/cli/options.h \
+	src/cli/output.c src/cli/output.h src/cli/plot.c src/cli/power.c src/cli/profile.c src/cli/runs.c \
+	src/cli/runs.h src/cli/screen.c src/cli/setup.c src/cli/setup.h src/cli/show.c src/cli/test.c \
 	src/formats/count_log.c src/formats/count_log.h src/formats/csv.c src/formats/decimal.c \
 	src/formats/decimal.h src/formats/evemu.c src/formats/evtest.c src/formats/format.c \
 	src/formats/format.h src/formats/json.c src/formats/json_rows.c src/formats/json_rows.h \

@@ -1,6 +1,5 @@
 #include "cli/bringup.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -10,6 +9,7 @@
 #include "bench/rig.h"
 #include "cli/console.h"
 #include "cli/doctor.h"
+#include "cli/interruption.h"
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "probe/bringup.h"
@@ -34,6 +34,7 @@ struct walkthrough {
 	int installed_firmware;
 	bool test_mode; /* as last asked of the probe */
 	bool json;
+	struct interruption interruption;
 };
 
 static int64_t now_us(const struct walkthrough *self)
@@ -177,16 +178,12 @@ static void hear_keyboard(void *context, bool hung_up)
 	}
 }
 
-static void handle_signal(void *context, int signal)
+static void stop(void *context)
 {
 	struct walkthrough *self = context;
 
-	if (signal == SIGTSTP) {
-		raise(SIGSTOP);
-	} else if (signal != SIGCONT && signal != SIGWINCH) {
-		bringup_stop(&self->bringup, STEP_SKIPPED, _("interrupted"), "", now_us(self));
-		follow(self);
-	}
+	bringup_stop(&self->bringup, STEP_SKIPPED, _("interrupted"), "", now_us(self));
+	follow(self);
 }
 
 static void start_demo(struct walkthrough *self, const struct request *request)
@@ -226,7 +223,8 @@ static void run_steps(struct walkthrough *self, const struct request *request)
 	open_step(self, STEP_BANNER);
 	self->tick = (struct loop_timer){ .fire = tick, .context = self };
 	loop_after(loop, &self->tick, TICK_US);
-	loop_on_signal(loop, handle_signal, self);
+	self->interruption = (struct interruption){ stop, NULL, self };
+	interruption_listen(&self->interruption, loop);
 	loop_run(loop);
 	if (self->keyboard.fd >= 0)
 		loop_remove(loop, &self->keyboard);

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,6 +5,7 @@
 #include "base/text.h"
 #include "bench/latency_run.h"
 #include "cli/console.h"
+#include "cli/interruption.h"
 #include "cli/light.h"
 #include "cli/output.h"
 #include "cli/setup.h"
@@ -22,6 +22,7 @@ struct latency_command {
 	struct retry_keys keys;
 	struct loop_timer give_up_timer;
 	struct rounds rounds;
+	struct interruption interruption;
 };
 
 static bool terminal_is_target(const struct latency_command *self)
@@ -140,19 +141,17 @@ static void run_done(void *context)
 	loop_quit(self->bench.loop);
 }
 
-static void handle_signal(void *context, int signal)
+static void stop(void *context)
 {
 	struct latency_command *self = context;
 
-	/* A display must not stay taken by a stopped program, so with a target Ctrl-Z ends the run. */
-	if (signal == SIGTSTP && !self->target) {
-		latency_run_lend_mouse(self->run, true);
-		raise(SIGSTOP);
-		latency_run_lend_mouse(self->run, false);
-	} else if (signal != SIGCONT && signal != SIGWINCH) {
-		self->rounds.stopped = true;
-		latency_run_stop(self->run);
-	}
+	self->rounds.stopped = true;
+	latency_run_stop(self->run);
+}
+
+static void lend_mouse(void *context, bool lent)
+{
+	latency_run_lend_mouse(((struct latency_command *)context)->run, lent);
 }
 
 static void measure(struct latency_command *self, struct feed *feed, struct latency_setup setup)
@@ -165,7 +164,10 @@ static void measure(struct latency_command *self, struct feed *feed, struct late
 		feed_demo_rest(feed, true);
 		rig_demo_click(self->rig, feed);
 	}
-	loop_on_signal(self->bench.loop, handle_signal, self);
+	/* A display must not stay taken by a stopped program, so with a target Ctrl-Z ends the run. */
+	self->interruption =
+		(struct interruption){ stop, lend_mouse, self, .cannot_suspend = self->target != NULL };
+	interruption_listen(&self->interruption, self->bench.loop);
 	do {
 		if (!terminal_is_target(self))
 			console_count_run(self->console, &self->rounds);

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -6,6 +5,7 @@
 #include "bench/offline.h"
 #include "bench/power_run.h"
 #include "cli/console.h"
+#include "cli/interruption.h"
 #include "cli/output.h"
 #include "cli/setup.h"
 #include "report/document.h"
@@ -29,6 +29,7 @@ struct power_command {
 	json_t *published;
 	struct error publish_error;
 	bool complained;
+	struct interruption interruption;
 };
 
 static void write_metrics(struct job *job)
@@ -117,16 +118,9 @@ static void run_done(void *context)
 	loop_quit(((struct power_command *)context)->bench.loop);
 }
 
-static void handle_signal(void *context, int signal)
+static void stop(void *context)
 {
-	struct power_command *self = context;
-	bool is_test = OPTION_GIVEN(self->options, WAKE_TEST) || OPTION_GIVEN(self->options, GUIDED);
-
-	/* A test must not sit stopped with the policy changed, so Ctrl-Z ends it. */
-	if (signal == SIGTSTP && !is_test)
-		raise(SIGSTOP);
-	else if (signal != SIGCONT && signal != SIGWINCH)
-		power_run_stop(self->run);
+	power_run_stop(((struct power_command *)context)->run);
 }
 
 static int follow(struct call *call, struct power_setup setup)
@@ -134,6 +128,7 @@ static int follow(struct call *call, struct power_setup setup)
 	struct power_command self = { .options = call->options,
 		                      .saving_timer = { .fire = check_saving, .context = &self },
 		                      .publish_timer = { .fire = publish, .context = &self } };
+	bool is_test = OPTION_GIVEN(call->options, WAKE_TEST) || OPTION_GIVEN(call->options, GUIDED);
 	int status = bench_open(&self.bench, LOOP_REAL_TIME, &call->error);
 
 	if (status < 0)
@@ -145,7 +140,9 @@ static int follow(struct call *call, struct power_setup setup)
 		setup.context = &self;
 		self.run = power_run_start(&self.bench, &setup);
 		loop_after(self.bench.loop, &self.saving_timer, SAVING_CHECK_US);
-		loop_on_signal(self.bench.loop, handle_signal, &self);
+		/* A test must not sit stopped with the policy changed, so Ctrl-Z ends it. */
+		self.interruption = (struct interruption){ stop, NULL, &self, .cannot_suspend = is_test };
+		interruption_listen(&self.interruption, self.bench.loop);
 		loop_run(self.bench.loop);
 		bench_settle(&self.bench);
 		console_free(self.console);

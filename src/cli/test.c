@@ -1,11 +1,11 @@
 /* The commands for the tests that need only the mouse. */
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/i18n.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/interruption.h"
 #include "cli/offer.h"
 #include "cli/output.h"
 #include "cli/setup.h"
@@ -21,6 +21,7 @@ struct test_command {
 	struct run_setup setup;
 	struct rounds rounds;
 	size_t steps_told;
+	struct interruption interruption;
 };
 
 static void describe_rate(struct test_command *self, char *out, size_t size)
@@ -99,18 +100,17 @@ static void run_done(void *context)
 	loop_quit(self->bench.loop);
 }
 
-static void handle_signal(void *context, int signal)
+static void stop(void *context)
 {
 	struct test_command *self = context;
 
-	if (signal == SIGTSTP) {
-		run_lend_mouse(self->run, true);
-		raise(SIGSTOP);
-		run_lend_mouse(self->run, false);
-	} else if (signal != SIGCONT && signal != SIGWINCH) {
-		self->rounds.stopped = true;
-		run_stop(self->run);
-	}
+	self->rounds.stopped = true;
+	run_stop(self->run);
+}
+
+static void lend_mouse(void *context, bool lent)
+{
+	run_lend_mouse(((struct test_command *)context)->run, lent);
 }
 
 static void introduce(struct test_command *self, const struct feed *feed)
@@ -161,7 +161,8 @@ static int run_test(struct call *call, enum test test)
 	self.setup.context = feed->context = &self;
 	self.progress = (struct loop_timer){ .fire = show_progress, .context = &self };
 	feed->deliver = deliver;
-	loop_on_signal(self.bench.loop, handle_signal, &self);
+	self.interruption = (struct interruption){ stop, lend_mouse, &self };
+	interruption_listen(&self.interruption, self.bench.loop);
 	status = console_new(self.bench.loop, &self.console, &call->error);
 	if (status == 0) {
 		do
