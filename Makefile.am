@@ -11,9 +11,10 @@ mousebench_LDADD = libmousebench.a $(DEPS_LIBS)
 noinst_LIBRARIES = libmousebench.a
 libmousebench_a_SOURCES = \
 	src/base/clock.c src/base/clock.h src/base/error.c src/base/error.h src/base/files.c src/base/files.h \
-	src/base/i18n.h src/base/invoker.c src/base/invoker.h src/base/json.c src/base/json.h \
-	src/base/language.c src/base/language.h src/base/macros.h src/base/memory.c src/base/memory.h \
-	src/base/random.c src/base/random.h src/base/text.c src/base/text.h src/base/units.h \
+	src/base/files_draft.c src/base/files_paths.c src/base/i18n.h src/base/invoker.c src/base/invoker.h \
+	src/base/json.c src/base/json.h src/base/language.c src/base/language.h src/base/macros.h \
+	src/base/memory.c src/base/memory.h src/base/random.c src/base/random.h src/base/text.c \
+	src/base/text.h src/base/units.h \
 	src/bench/about.c src/bench/about.h src/bench/bench.c src/bench/bench.h src/bench/checkup.c \
 	src/bench/checkup.h src/bench/checkup_devices.c src/bench/checkup_files.c src/bench/checkup_finding.c \
 	src/bench/checkup_finding.h src/bench/checkup_host.c src/bench/comparison.c src/bench/comparison.h \
