@@ -108,9 +108,9 @@ libmousebench_a_SOURCES = \
 	src/store/dbfile.c src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/ini_edit.c \
 	src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h src/store/ini_file.c \
 	src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c src/store/profile.h \
-	src/store/recorder.c src/store/recorder.h src/store/rescue.c src/store/rescue.h src/store/rows.c \
-	src/store/rows.h src/store/schema.c src/store/schema.h src/store/search.c src/store/search.h \
-	src/store/upkeep.c src/store/upkeep.h \
+	src/store/profile_device.c src/store/recorder.c src/store/recorder.h src/store/rescue.c \
+	src/store/rescue.h src/store/rows.c src/store/rows.h src/store/schema.c src/store/schema.h \
+	src/store/search.c src/store/search.h src/store/upkeep.c src/store/upkeep.h \
 	src/tui/app.c src/tui/app.h src/tui/axes.c src/tui/axes.h src/tui/bindings.c src/tui/bindings.h \
 	src/tui/canvas.c src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chores.c src/tui/chores.h \
 	src/tui/chrome.c src/tui/chrome.h src/tui/clicker.c src/tui/clicker.h src/tui/compare_draw.c \

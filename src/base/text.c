@@ -92,6 +92,11 @@ bool text_is_control(uint32_t character)
 	       (character >= 0x2028 && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
 }
 
+bool text_is_printable(uint32_t character)
+{
+	return character != TEXT_INVALID && !text_is_control(character);
+}
+
 const char *text_escape(char *out, size_t size, const char *text)
 {
 	size_t used = 0;

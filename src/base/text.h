@@ -32,6 +32,9 @@ void text_append(char *out, size_t size, const char *format, ...) PRINTF_LIKE(3)
 /* Whether a terminal could act on the character: controls and direction overrides. */
 bool text_is_control(uint32_t character);
 
+/* Neither a control nor TEXT_INVALID. */
+bool text_is_printable(uint32_t character);
+
 /* Copies with controls and stray bytes spelt out as \xNN, so the text can go to a terminal. Returns `out`. */
 const char *text_escape(char *out, size_t size, const char *text);
 

@@ -49,8 +49,8 @@ static bool is_printable(uint32_t character)
 {
 	if (character <= '~')
 		return character >= ' ';
-	return character != TEXT_INVALID && !text_is_control(character) && character != 0x2028 &&
-	       character != 0x2029 && character != 0xfffe && character != 0xffff;
+	return text_is_printable(character) && character != 0x2028 && character != 0x2029 &&
+	       character != 0xfffe && character != 0xffff;
 }
 
 /* libyaml refuses a whole file for a byte that is not printable UTF-8, and a tab in front of a line. */
