@@ -89,9 +89,10 @@ libmousebench_a_SOURCES = \
 	src/probe/image.h src/probe/logbook.c src/probe/logbook.h src/probe/protocol.c src/probe/protocol.h \
 	src/probe/serial.c src/probe/serial.h src/probe/session.c src/probe/session.h \
 	src/probe/session_clock.c src/probe/session_light.c src/probe/session_private.h \
-	src/probe/session_touch.c src/probe/simulator.c src/probe/simulator.h src/probe/simulator_light.c \
-	src/probe/simulator_light.h src/probe/simulator_teensy.c src/probe/simulator_teensy.h \
-	src/probe/simulator_wire.c src/probe/simulator_wire.h src/probe/version.c src/probe/version.h \
+	src/probe/session_shot.c src/probe/session_touch.c src/probe/simulator.c src/probe/simulator.h \
+	src/probe/simulator_light.c src/probe/simulator_light.h src/probe/simulator_teensy.c \
+	src/probe/simulator_teensy.h src/probe/simulator_wire.c src/probe/simulator_wire.h \
+	src/probe/version.c src/probe/version.h \
 	src/report/buttons_details.c src/report/check.c src/report/check.h src/report/compare.c \
 	src/report/compare.h src/report/compare_conditions.c src/report/compare_prose.c src/report/details.h \
 	src/report/document.c src/report/document.h src/report/expect.c src/report/expect.h \

@@ -151,7 +151,7 @@ static void synced(struct session *session, const struct message *message, int64
 		session_touch_synced(session);
 	else if (session->status.state == SESSION_PENDING && session->step == TOUCH_IN_LIGHT &&
 	         session->shot.step == SHOT_SYNCING)
-		session_light_synced(session);
+		session_shot_synced(session);
 	else if (session->status.state == SESSION_PREPARING &&
 	         session_clock_locate(session, (double)message->stamp / PROTOCOL_TICKS_PER_US, &fix))
 		become_ready(session, CALIBRATION_CLOCK_SYNC, 0, now_us);
@@ -295,7 +295,7 @@ static void take(struct session *session, const struct message *message, int64_t
 	case MESSAGE_OPTICAL_TIMEOUT:
 	case MESSAGE_NOT_DARK:
 	case MESSAGE_UNCALIBRATED:
-		session_light_result(session, message, now_us);
+		session_shot_result(session, message, now_us);
 		break;
 	case MESSAGE_BUTTON:
 		take_button(session, message->number);

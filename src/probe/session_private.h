@@ -116,11 +116,12 @@ void session_touch_abandon(struct session *session, enum latency_miss miss);
 int64_t session_light_due_us(const struct session *session);
 void session_light_command(struct session *session, int64_t now_us);
 void session_light_news(struct session *session, const struct message *message, int64_t now_us);
+bool session_light_is_learning(const struct session *session);
 
-void session_light_click(struct session *session, int64_t kernel_us, int64_t now_us);
-void session_light_result(struct session *session, const struct message *message, int64_t now_us);
+void session_shot_click(struct session *session, int64_t kernel_us, int64_t now_us);
+void session_shot_result(struct session *session, const struct message *message, int64_t now_us);
 
 /* These end a shot, which must be in progress. One that lacks only its clock exchanges keeps its sample. */
-void session_light_synced(struct session *session);
-void session_light_timed_out(struct session *session);
-void session_light_abandon(struct session *session, enum latency_miss miss);
+void session_shot_synced(struct session *session);
+void session_shot_timed_out(struct session *session);
+void session_shot_abandon(struct session *session, enum latency_miss miss);

@@ -40,7 +40,7 @@ void session_touch_abandon(struct session *session, enum latency_miss miss)
 	if (session->status.state != SESSION_PENDING)
 		return;
 	if (session->step == TOUCH_IN_LIGHT) {
-		session_light_abandon(session, miss);
+		session_shot_abandon(session, miss);
 		return;
 	}
 	end_touch(session);
@@ -185,7 +185,7 @@ void session_touch_synced(struct session *session)
 void session_touch_timed_out(struct session *session)
 {
 	if (session->step == TOUCH_IN_LIGHT)
-		session_light_timed_out(session);
+		session_shot_timed_out(session);
 	else if (session->step == TOUCH_SYNCING && session->burst_left < BURST_EXCHANGES)
 		session_touch_synced(session);
 	else if (session->step == TOUCH_SYNCING)
@@ -206,7 +206,7 @@ static void press(struct session *session, int64_t kernel_us, int64_t now_us)
 	if (session->last_click_was_used)
 		return;
 	if (session->status.optics.mode != LATENCY_PC) {
-		session_light_click(session, kernel_us, now_us);
+		session_shot_click(session, kernel_us, now_us);
 		return;
 	}
 	if (session->unused.kernel_us)
