@@ -250,23 +250,14 @@ static void add_path(const struct sitting *sitting, size_t run, const struct env
 	const struct trail *trail = &envelope->trail;
 	struct picture *picture = sitting->picture;
 	struct picture_series *series = picture_series_for(sitting, run);
-	int first = trail_cell(trail, trail->left), last = trail_cell(trail, trail->right);
 	double half = ldexp(0.5, trail->shift);
 
-	for (int row = trail_cell(trail, trail->top); row <= trail_cell(trail, trail->bottom); row++) {
-		double y = trail_counts(trail, row);
+	for (struct trail_stretch stretch = { 0 }; trail_next_stretch(trail, &stretch);) {
+		double left = trail_counts(trail, stretch.first) - half;
+		double right = trail_counts(trail, stretch.end - 1) + half;
+		double y = trail_counts(trail, stretch.row);
 
-		for (int column = first; column <= last; column++) {
-			int start = column;
-
-			while (column <= last && trail_visited(trail, column, row))
-				column++;
-			if (column > start)
-				picture_add(series,
-				            (struct picture_mark){
-						    SHAPE_CELLS, trail_counts(trail, start) - half, y - half,
-						    trail_counts(trail, column - 1) + half, y + half });
-		}
+		picture_add(series, (struct picture_mark){ SHAPE_CELLS, left, y - half, right, y + half });
 	}
 	picture_add(series, (struct picture_mark){ SHAPE_RING, 0, 0 });
 	picture_reach(&picture->x, (double)trail->left - PATH_COUNTS_MIN);

@@ -69,3 +69,22 @@ double trail_counts(const struct trail *trail, int cell)
 
 	return from_middle * width + (width - 1) / 2;
 }
+
+bool trail_next_stretch(const struct trail *trail, struct trail_stretch *stretch)
+{
+	int left = trail_cell(trail, trail->left), right = trail_cell(trail, trail->right);
+	int top = trail_cell(trail, trail->top), bottom = trail_cell(trail, trail->bottom);
+	int column = MAX(stretch->end, left);
+
+	for (int row = MAX(stretch->row, top); row <= bottom; row++, column = left) {
+		while (column <= right && !trail_visited(trail, column, row))
+			column++;
+		if (column > right)
+			continue;
+		*stretch = (struct trail_stretch){ row, column, column };
+		while (stretch->end <= right && trail_visited(trail, stretch->end, row))
+			stretch->end++;
+		return true;
+	}
+	return false;
+}

@@ -20,7 +20,7 @@ struct trail {
 void trail_init(struct trail *trail, int side);
 void trail_release(struct trail *trail);
 
-/* A straight stretch. */
+/* In a straight line. */
 void trail_move(struct trail *trail, int32_t dx, int32_t dy);
 
 /* The column of an X, or the row of a Y. */
@@ -36,3 +36,11 @@ static inline bool trail_visited(const struct trail *trail, int column, int row)
 {
 	return trail->visited[row * trail->side + column];
 }
+
+/* Visited cells side by side, from column `first` to the one before `end`. */
+struct trail_stretch {
+	int row, first, end;
+};
+
+/* Steps to the next stretch in reading order; start from zeros. Returns false after the last. */
+bool trail_next_stretch(const struct trail *trail, struct trail_stretch *stretch);

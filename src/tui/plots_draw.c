@@ -123,24 +123,12 @@ static struct ticks path_ticks(int64_t low, int64_t high, double counts_per_dot,
 static void draw_trail(struct area plot, const struct trail *trail, const struct ticks *across,
                        const struct ticks *down)
 {
-	int first = trail_cell(trail, trail->left), last = trail_cell(trail, trail->right);
+	for (struct trail_stretch stretch = { 0 }; trail_next_stretch(trail, &stretch);) {
+		int y = axes_dot_at(down, trail_counts(trail, stretch.row), dots_height(plot));
+		int left = axes_dot_at(across, trail_counts(trail, stretch.first), dots_width(plot));
+		int right = axes_dot_at(across, trail_counts(trail, stretch.end - 1), dots_width(plot));
 
-	for (int row = trail_cell(trail, trail->top); row <= trail_cell(trail, trail->bottom); row++) {
-		int y = axes_dot_at(down, trail_counts(trail, row), dots_height(plot));
-
-		for (int column = first; column <= last; column++) {
-			int start = column;
-
-			while (column <= last && trail_visited(trail, column, row))
-				column++;
-			if (column > start)
-				dots_fill(plot,
-				          axes_dot_at(across, trail_counts(trail, start), dots_width(plot)),
-				          y,
-				          axes_dot_at(across, trail_counts(trail, column - 1),
-				                      dots_width(plot)),
-				          y, ROLE_CHART);
-		}
+		dots_fill(plot, left, y, right, y, ROLE_CHART);
 	}
 }
 
