@@ -104,7 +104,7 @@ const char *text_escape(char *out, size_t size, const char *text)
 	while (*text) {
 		const char *start = text;
 		uint32_t character = text_next(&text);
-		bool spell = character == TEXT_INVALID || text_is_control(character);
+		bool spell = !text_is_printable(character);
 
 		if (used + (size_t)(text - start) * (spell ? 4 : 1) >= size)
 			break;

@@ -125,7 +125,7 @@ void writer_plain_text(const struct writer *writer, const char *text, const char
 		const char *start = text;
 		uint32_t character = text_next(&text);
 
-		if (character == TEXT_INVALID || text_is_control(character) || character == LINE_SEPARATOR ||
+		if (!text_is_printable(character) || character == LINE_SEPARATOR ||
 		    character == PARAGRAPH_SEPARATOR || strchr(banned, *start))
 			fputc(' ', writer->out);
 		else

@@ -96,7 +96,7 @@ static void write_label(FILE *out, char lead, struct label label)
 
 		if (character == '"' || character == '\\' || character == '\n')
 			fprintf(out, "\\%c", character == '\n' ? 'n' : *start);
-		else if (character == TEXT_INVALID || text_is_control(character))
+		else if (!text_is_printable(character))
 			fputs("\xef\xbf\xbd", out);
 		else
 			fwrite(start, 1, (size_t)(next - start), out);

@@ -35,7 +35,7 @@ static inline void fuzz_assert_printable(const char *text)
 	while (*text) {
 		uint32_t character = text_next(&text);
 
-		assert(character == '\n' || (character != TEXT_INVALID && !text_is_control(character)));
+		assert(character == '\n' || text_is_printable(character));
 	}
 }
 
