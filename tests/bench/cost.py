@@ -1,7 +1,7 @@
 """What reading an 8 kHz mouse costs, in a guest whose clock counts instructions, and whether it keeps up."""
 import contextlib
 
-from support.guest import Guest
+from support.guest import Guest, scripted_mouse
 from support.paths import BUILD
 
 RATE_HZ = 8000
@@ -13,11 +13,13 @@ PEERS = {
     "evemu-record": "evemu-record /tmp/mouse",
     "evtest": "evtest /tmp/mouse",
 }
-MOUSE = ("rm -f /tmp/mouse; scripted-mouse --link /tmp/mouse {} >/dev/null & "
-         "until [ -e /tmp/mouse ]; do sleep 0.01; done; chmod a+r /tmp/mouse;")
 # The first field is the time on the CPU in ns, which there is instructions, and the third counts turns on it.
 SAMPLE = "cat /proc/$(pidof {})/task/*/schedstat | awk '{{ n += $1; w += $3 }} END {{ printf \"%.0f %d \", n, w }}'"
 LOGGED = "wc -c </tmp/log"
+
+
+def start_mouse(steps):
+    return f"{scripted_mouse(steps)} chmod a+r /tmp/mouse;"
 
 
 def boot():
@@ -32,7 +34,7 @@ def watch(guest, program, start, motion):
     """Instructions, wake-ups and bytes to the terminal, from before the motion until after it."""
     sample = f"{SAMPLE.format(program)}; {LOGGED}"
     guest.reset()
-    text = guest.output(f": >/tmp/log; {MOUSE.format(f'wait:3000 {motion} wait:600000')} {start} >/dev/null 2>&1 & "
+    text = guest.output(f": >/tmp/log; {start_mouse(f'wait:3000 {motion} wait:600000')} {start} >/dev/null 2>&1 & "
                         f"sleep 2.9; {sample}; sleep {MOTION_S + 0.2}; {sample}; sleep 3", timeout=900)
     before, after = ([int(word) for word in line.split()] for line in text.splitlines())
     return [late - early for early, late in zip(before, after)]
@@ -70,7 +72,7 @@ def under_load(guest):
     screen = f"terminal {steps} -- mousebench -d /tmp/mouse -t {LOADED_S + 1}s >/dev/null"
     for user in ("root", "tester"):
         guest.reset()
-        guest.output(f"{MOUSE.format(f'wait:4000 move:{RATE_HZ}:{LOADED_S * 1000}:3:-2 wait:600000')}"
+        guest.output(f"{start_mouse(f'wait:4000 move:{RATE_HZ}:{LOADED_S * 1000}:3:-2 wait:600000')}"
                      f"yardstick hog & yardstick hog & ({guest.as_user(screen, user)}); killall yardstick",
                      timeout=3600)
         rate, realtime = newest_rate(guest, user)

@@ -1,16 +1,16 @@
 """Each test of the diagnosis on a real event node, against what the scripted mouse was told to send."""
 import pytest
 
+from support.guest import scripted_mouse
+
 # Longer than the rest that ends a guided step, and shorter than a step's patience.
 NEXT = "wait:3500"
 
 
 def measure(guest, command, *steps):
-    script = " ".join(steps)
-    return guest.json(f"""
-        scripted-mouse --link /tmp/mouse wait:1000 {script} wait:60000 >/dev/null &
-        until [ -e /tmp/mouse ]; do sleep 0.01; done
-        mousebench {command} -d /tmp/mouse --json; status=$?; kill $!; exit $status""", timeout=120)
+    mouse = scripted_mouse(f"wait:1000 {' '.join(steps)} wait:60000")
+    return guest.json(f"{mouse} mousebench {command} -d /tmp/mouse --json; status=$?; kill $!; exit $status",
+                      timeout=120)
 
 
 def codes(remarks):

@@ -8,10 +8,10 @@ import tarfile
 import pytest
 
 from support.archive import rows
+from support.guest import scripted_mouse
 
-MOUSE = "scripted-mouse --link /tmp/mouse {} >/dev/null & until [ -e /tmp/mouse ]; do sleep 0.01; done;"
 # 500 reports, which a run of 5 s sees whole.
-MOVING = MOUSE.format("wait:2000 move:125:4000 wait:3000")
+MOVING = scripted_mouse("wait:2000 move:125:4000 wait:3000")
 RATE = "mousebench rate -d /tmp/mouse -t 5s"
 SCREEN = "mousebench -d /tmp/mouse -t 5s"
 START = "wait:1500 'keys: '"
@@ -32,7 +32,7 @@ def kill_script(number, moments):
     victims = "".join(f"""(mousebench rate -d /tmp/mouse -t 1h --no-grab --db kills/{number}.db --name {name} &
                            sleep {3 + moment:.4f}; {NOW} kill -9 $!; echo {number} {name} $now; wait) &
                           victims="$victims $!";""" for name, moment in enumerate(moments))
-    return (f"{NOW} echo {number} start $now; {MOUSE.format('wait:3000 move:125:60000')} mouse=$!; victims=;"
+    return (f"{NOW} echo {number} start $now; {scripted_mouse('wait:3000 move:125:60000')} mouse=$!; victims=;"
             f"{victims} wait $victims; kill $mouse; wait; rm /tmp/mouse\n")
 
 
@@ -62,7 +62,7 @@ def test_100_kills_lose_at_most_2_s_each(exact_guest, mousebench):
 
 @pytest.mark.parametrize("command, keys", [(RATE, "wait:1500"), (SCREEN, START)], ids=["rate", "screen"])
 def test_a_hang_up_saves_what_was_measured(exact_guest, command, keys):
-    exact_guest.run(MOUSE.format("wait:2000 move:125:3000 wait:9000") +
+    exact_guest.run(scripted_mouse("wait:2000 move:125:3000 wait:9000") +
                     f"terminal {keys} wait:4500 hangup -- {command} -t 1h")
     result = exact_guest.json("mousebench show 1 --json")
     assert (result["status"], result["rate"]["reports"]) == ("ok", 375)

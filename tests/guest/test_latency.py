@@ -3,6 +3,7 @@ import contextlib
 
 import pytest
 
+from support.guest import scripted_mouse
 from support.guest_probe import MOUSE, PORT, GuestProbe
 from support.waiting import wait_until
 
@@ -49,8 +50,8 @@ def test_a_fast_mouse_is_read_in_batches_unless_a_probe_is_attached(exact_guest,
     def wakeups(command):
         turns = "cut -d' ' -f3 /proc/$!/schedstat"
         before, after = exact_guest.output(
-            "rm -f /tmp/fast; scripted-mouse --link /tmp/fast wait:700 move:8000:500 wait:200 >/dev/null & "
-            f"until [ -e /tmp/fast ]; do sleep 0.01; done; mousebench {command} -d /tmp/fast >/dev/null 2>&1 & "
+            scripted_mouse("wait:700 move:8000:500 wait:200", "/tmp/fast") +
+            f"mousebench {command} -d /tmp/fast >/dev/null 2>&1 & "
             f"sleep 0.6; {turns}; sleep 0.7; {turns}; wait; true", timeout=300).split()
         return int(after) - int(before)
 

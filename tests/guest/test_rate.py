@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-MOUSE = "scripted-mouse --link /tmp/mouse {} >/dev/null & until [ -e /tmp/mouse ]; do sleep 0.01; done;"
-EIGHT_KHZ = MOUSE.format("wait:3000 move:8000:5000 wait:3000")
+from support.guest import scripted_mouse
+
+EIGHT_KHZ = scripted_mouse("wait:3000 move:8000:5000 wait:3000")
 RATE = "mousebench rate -d /tmp/mouse -t 6s"
 SCREEN = "mousebench -d /tmp/mouse -t 6s"
 STALL = "wait:3000 stop wait:3000 start wait:3000"
@@ -31,20 +32,20 @@ def test_8_khz_loses_no_report(exact_guest, script):
 
 
 def test_a_stopped_reader_reports_its_own_overrun(exact_guest):
-    result = exact_guest.json(MOUSE.format("wait:1000 move:1000:5000") + """
+    result = exact_guest.json(scripted_mouse("wait:1000 move:1000:5000") + """
         mousebench rate -d /tmp/mouse -t 4s --json & sleep 2; kill -STOP $!; sleep 0.5; kill -CONT $!; wait""")
     assert (result["status"], result["rate"]["overruns"], result["rate"]["jitter_us"]) == ("interrupted", 1, None)
     assert result["rate"]["stability_pct"] > 99
 
 
 def test_an_absolute_pointer(exact_guest):
-    result = exact_guest.json(MOUSE.format("--absolute wait:1000 move:125:3000 wait:2000") +
+    result = exact_guest.json(scripted_mouse("--absolute wait:1000 move:125:3000 wait:2000") +
                               "mousebench rate -d /tmp/mouse -t 4s --json")
     assert (result["device"]["absolute"], result["rate"]["reports"], result["rate"]["nominal_hz"]) == (True, 375, 125)
 
 
 def test_a_node_with_keys_is_not_grabbed_and_no_key_is_stored(exact_guest):
-    result = exact_guest.json(MOUSE.format("--keys wait:1000 move:125:800 key:50 move:125:800 wait:2000") +
+    result = exact_guest.json(scripted_mouse("--keys wait:1000 move:125:800 key:50 move:125:800 wait:2000") +
                               "mousebench rate -d /tmp/mouse -t 2s --json")
     assert (result["conditions"]["grabbed"], result["rate"]["reports"]) == (False, 200)
     # The motion reports and the stop mark.
@@ -52,7 +53,7 @@ def test_a_node_with_keys_is_not_grabbed_and_no_key_is_stored(exact_guest):
 
 
 def test_a_hang_up_under_nohup_is_ignored(exact_guest):
-    result = exact_guest.json(MOUSE.format("wait:1000 move:125:5000") + """
+    result = exact_guest.json(scripted_mouse("wait:1000 move:125:5000") + """
         trap '' HUP; mousebench rate -d /tmp/mouse -t 4s --json & sleep 2; kill -HUP $!; wait""")
     assert result["rate"]["duration_s"] == 4
 

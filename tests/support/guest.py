@@ -296,6 +296,12 @@ class Guest:
         self.plug()
 
 
+def scripted_mouse(arguments, link="/tmp/mouse"):
+    """Shell commands that start one in the background, as $!, and wait until its node is at `link`."""
+    return (f"rm -f {link}; scripted-mouse --link {link} {arguments} >/dev/null & "
+            f"until [ -e {link} ]; do sleep 0.01; done;")
+
+
 class SharedGuest:
     """One boot for many tests, made when the first of them asks."""
 
