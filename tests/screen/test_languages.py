@@ -1,4 +1,5 @@
 """A tour of every view at 80x24. `contrib/check screen -k 'tour and ja' -rP` prints the screens."""
+import re
 import unicodedata
 
 import pytest
@@ -19,12 +20,15 @@ TOUR = [
     ("Escape F7", "Gaps by cause"), ("Tab", "Edges"), ("Tab", "Notches in each step"), ("Tab", "Largest report"),
     ("Tab", "Resolution"),
     ("Tab Escape F9", "Mark"), ("e", "Edit the run"), ("Escape x", "Export the run"), ("Escape s", "Replace"),
+    ("Escape B", "Back up the archive"), ("Escape P", "Older than"),
     ("Escape Enter", "Sustained rate"), ("Escape F8", "Time, s"),
     ("Escape Down Space Space c", "baseline"), ("Tab", "Raw values, in the order measured"), ("Tab", "Box plot"),
     ("Tab", "ECDF, the share at or below"), ("Tab", "Histogram"), ("Tab", "Compare - Conditions"),
     ("Escape", "Mark"), ("Escape Escape v", "Protocol log"),
     ("Escape x", "The probe is armed"),
 ]
+STEPS = [["Click", "Double-click", "Hold and drag"], ["Up", "Down", "Left", "Right", "Ten notches"],
+         ["Flicks", "Lines", "Circles"], ["Pass 1", "Pass 2", "Pass 3"]]
 
 
 def width(text):
@@ -40,15 +44,43 @@ def check_layout(text, ascii):
             assert width(row) == 80 and row[-1] in EDGES, f"the frame is broken at {row!r}"
 
 
+def fill(template, *values):
+    """As printf would, for a translation may number its conversions."""
+    order = iter(values)
+    return re.sub(r"%(?:(\d)\$)?(?:zu|s)", lambda at: str(values[int(at[1]) - 1] if at[1] else next(order)), template)
+
+
+def dress(code):
+    """Whether the screen is in ASCII, the translator, and the environment."""
+    if code == "ascii":
+        return True, str, {"LANG": "C", "TERM": "vt100"}
+    return False, translator(code), {"LANGUAGE": code}
+
+
 @pytest.mark.parametrize("code", ["ascii", "en", *CODES])
 def test_a_tour_finds_nothing_cut_off(screen, mousebench, code):
-    ascii = code == "ascii"
-    translate = translator("en" if ascii else code)
+    ascii, translate, environment = dress(code)
     for command in (["latency", "--samples", 12], ["latency", "--samples", 12, "--seed", 2], ["rate", "-t", "3s"]):
         mousebench(*command, "--demo", "--demo-rate", 1000, "--name", "A")
-    tester = screen("--demo", "--demo-rate", 1000, env={"LANG": "C", "TERM": "vt100"} if ascii else {"LANGUAGE": code})
+    tester = screen("--demo", "--demo-rate", 1000, env=environment)
     for keys, expected in TOUR:
         for key in keys.split():
             tester.keys(key)
         tester.wait_for(translate(expected))
+        check_layout(tester.text(), ascii)
+
+
+@pytest.mark.parametrize("code", ["ascii", "en", *CODES])
+def test_a_tour_of_the_guided_steps(screen, code):
+    ascii, translate, environment = dress(code)
+    tester = screen("--demo", "--demo-rate", 1000, "--demo-fault", "bounce", "--distance", "5cm", env=environment)
+    tester.wait_for(translate("sustained"))
+    tester.keys("F7")
+    for titles in STEPS:
+        tester.keys("Tab", "Space")
+        for number, title in enumerate(titles, 1):
+            tester.wait_for(fill(translate("Step %zu of %zu: %s"), number, len(titles), translate(title)))
+            check_layout(tester.text(), ascii)
+            tester.keys("Enter")
+        tester.wait_gone(translate("REC"))
         check_layout(tester.text(), ascii)
