@@ -43,21 +43,19 @@ libmousebench_a_SOURCES = \
 	src/formats/decimal.h src/formats/evemu.c src/formats/evtest.c src/formats/format.c \
 	src/formats/format.h src/formats/json.c src/formats/json_rows.c src/formats/json_rows.h \
 	src/formats/json_stream.c src/formats/json_stream.h src/formats/latency_csv.c \
-	src/formats/latency_log.c src/formats/latency_log.h src/formats/libinput.c \
-	src/formats/libinput_text.c src/formats/libinput_text.h src/formats/lines.c src/formats/lines.h \
-	src/formats/mouseplotter.c src/formats/mousetester.c src/formats/recording.c src/formats/recording.h \
-	src/formats/table.c src/formats/table.h src/formats/table_wrap.c src/formats/table_wrap.h \
-	src/formats/timestamp.c src/formats/timestamp.h src/formats/transcript.c src/formats/transcript.h \
-	src/formats/write_csv.c src/formats/write_evemu.c src/formats/write_json.c \
-	src/formats/write_latency_csv.c src/formats/write_mousetester.c src/formats/writer.c \
-	src/formats/writer.h src/formats/xlat.c \
-	src/input/act.c src/input/act.h src/input/act_buttons.c src/input/act_buttons.h \
-	src/input/act_motion.c src/input/act_motion.h src/input/act_wheel.c src/input/act_wheel.h \
-	src/input/activity.c src/input/activity.h src/input/actor.c src/input/actor.h src/input/demo.c \
-	src/input/demo.h src/input/demo_fault.c src/input/demo_fault.h src/input/discover.c \
-	src/input/discover.h src/input/enumerate.c src/input/enumerate.h src/input/evdev.c src/input/evdev.h \
-	src/input/holders.c src/input/holders.h src/input/hotplug.c src/input/hotplug.h src/input/usb.c \
-	src/input/usb.h \
+	src/formats/latency_log.c src/formats/latency_log.h src/formats/libinput.c src/formats/libinput_text.c \
+	src/formats/libinput_text.h src/formats/lines.c src/formats/lines.h src/formats/mouseplotter.c \
+	src/formats/mousetester.c src/formats/recording.c src/formats/recording.h src/formats/table.c \
+	src/formats/table.h src/formats/table_wrap.c src/formats/table_wrap.h src/formats/timestamp.c \
+	src/formats/timestamp.h src/formats/transcript.c src/formats/transcript.h src/formats/write_csv.c \
+	src/formats/write_evemu.c src/formats/write_json.c src/formats/write_latency_csv.c \
+	src/formats/write_mousetester.c src/formats/writer.c src/formats/writer.h src/formats/xlat.c \
+	src/input/act.c src/input/act.h src/input/act_buttons.c src/input/act_buttons.h src/input/act_motion.c \
+	src/input/act_motion.h src/input/act_wheel.c src/input/act_wheel.h src/input/activity.c \
+	src/input/activity.h src/input/actor.c src/input/actor.h src/input/demo.c src/input/demo.h \
+	src/input/demo_fault.c src/input/demo_fault.h src/input/discover.c src/input/discover.h \
+	src/input/enumerate.c src/input/enumerate.h src/input/evdev.c src/input/evdev.h src/input/holders.c \
+	src/input/holders.h src/input/hotplug.c src/input/hotplug.h src/input/usb.c src/input/usb.h \
 	src/measure/analysis.c src/measure/analysis.h src/measure/bootstrap.c src/measure/bootstrap.h \
 	src/measure/buttons.c src/measure/buttons.h src/measure/buttons_contact.c \
 	src/measure/buttons_contact.h src/measure/buttons_libinput.c src/measure/buttons_libinput.h \
@@ -74,44 +72,45 @@ libmousebench_a_SOURCES = \
 	src/measure/motion_stops.c src/measure/motion_stops.h src/measure/rate.c src/measure/rate.h \
 	src/measure/rate_result.c src/measure/remarks.c src/measure/remarks.h src/measure/report.h \
 	src/measure/result.c src/measure/result.h src/measure/setup.h src/measure/stats.c src/measure/stats.h \
-	src/measure/tally.c src/measure/tally.h src/measure/test.c src/measure/test.h \
-	src/measure/thresholds.c src/measure/thresholds.h src/measure/ticks.c src/measure/ticks.h \
-	src/measure/trail.c src/measure/trail.h src/measure/wheel.c src/measure/wheel.h \
-	src/measure/wheel_result.c src/measure/windows.c src/measure/windows.h \
+	src/measure/tally.c src/measure/tally.h src/measure/test.c src/measure/test.h src/measure/thresholds.c \
+	src/measure/thresholds.h src/measure/ticks.c src/measure/ticks.h src/measure/trail.c \
+	src/measure/trail.h src/measure/wheel.c src/measure/wheel.h src/measure/wheel_result.c \
+	src/measure/windows.c src/measure/windows.h \
 	src/power/audit.c src/power/audit.h src/power/blame.c src/power/blame.h src/power/blame_files.c \
 	src/power/blame_files.h src/power/blame_hwdb.c src/power/blame_powertop.c src/power/blame_tlp.c \
-	src/power/blame_tuned.c src/power/blame_udev.c src/power/cstates.c src/power/cstates.h \
-	src/power/fix.c src/power/fix.h src/power/known.c src/power/known.h src/power/ledger.c \
-	src/power/ledger.h src/power/policy.c src/power/policy.h src/power/resets.c src/power/resets.h \
-	src/power/rpm.c src/power/rpm.h src/power/sample.c src/power/sample.h src/power/timeline.c \
-	src/power/timeline.h src/power/topology.c src/power/topology.h src/power/trace.c src/power/trace.h \
+	src/power/blame_tuned.c src/power/blame_udev.c src/power/cstates.c src/power/cstates.h src/power/fix.c \
+	src/power/fix.h src/power/known.c src/power/known.h src/power/ledger.c src/power/ledger.h \
+	src/power/policy.c src/power/policy.h src/power/resets.c src/power/resets.h src/power/rpm.c \
+	src/power/rpm.h src/power/sample.c src/power/sample.h src/power/timeline.c src/power/timeline.h \
+	src/power/topology.c src/power/topology.h src/power/trace.c src/power/trace.h \
 	src/probe/bringup.c src/probe/bringup.h src/probe/find.c src/probe/find.h src/probe/image.c \
 	src/probe/image.h src/probe/logbook.c src/probe/logbook.h src/probe/protocol.c src/probe/protocol.h \
 	src/probe/serial.c src/probe/serial.h src/probe/session.c src/probe/session.h \
 	src/probe/session_clock.c src/probe/session_light.c src/probe/session_private.h \
 	src/probe/session_shot.c src/probe/session_touch.c src/probe/simulator.c src/probe/simulator.h \
 	src/probe/simulator_light.c src/probe/simulator_light.h src/probe/simulator_teensy.c \
-	src/probe/simulator_teensy.h src/probe/simulator_wire.c src/probe/simulator_wire.h \
-	src/probe/version.c src/probe/version.h \
+	src/probe/simulator_teensy.h src/probe/simulator_wire.c src/probe/simulator_wire.h src/probe/version.c \
+	src/probe/version.h \
 	src/report/buttons_details.c src/report/check.c src/report/check.h src/report/compare.c \
 	src/report/compare.h src/report/compare_conditions.c src/report/compare_prose.c src/report/details.h \
 	src/report/document.c src/report/document.h src/report/expect.c src/report/expect.h \
 	src/report/figures.c src/report/figures.h src/report/gaps_details.c src/report/latency_prose.c \
 	src/report/latency_prose.h src/report/layout.c src/report/layout.h src/report/motion_details.c \
 	src/report/picture.c src/report/picture.h src/report/picture_file.c src/report/picture_font.c \
-	src/report/picture_marks.c src/report/picture_page.c src/report/picture_pen.c \
-	src/report/picture_pen.h src/report/power_events.c src/report/power_events.h src/report/power_prose.c \
-	src/report/power_prose.h src/report/prometheus.c src/report/prometheus.h src/report/prose.c \
-	src/report/prose.h src/report/repeat.c src/report/repeat.h src/report/steps.c src/report/steps.h \
+	src/report/picture_marks.c src/report/picture_page.c src/report/picture_pen.c src/report/picture_pen.h \
+	src/report/power_events.c src/report/power_events.h src/report/power_prose.c src/report/power_prose.h \
+	src/report/prometheus.c src/report/prometheus.h src/report/prose.c src/report/prose.h \
+	src/report/repeat.c src/report/repeat.h src/report/steps.c src/report/steps.h \
 	src/report/wheel_details.c src/report/wording.c src/report/wording.h \
 	src/store/archive.c src/store/archive.h src/store/archive_private.h src/store/chunk.c \
-	src/store/chunk.h src/store/config.c src/store/config.h src/store/db.c src/store/db.h \
-	src/store/dbfile.c src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/ini_edit.c \
-	src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h src/store/ini_file.c \
-	src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c src/store/profile.h \
-	src/store/profile_device.c src/store/recorder.c src/store/recorder.h src/store/rescue.c \
-	src/store/rescue.h src/store/rows.c src/store/rows.h src/store/schema.c src/store/schema.h \
-	src/store/search.c src/store/search.h src/store/upkeep.c src/store/upkeep.h \
+	src/store/chunk.h src/store/config.c src/store/config.h src/store/config_layers.c \
+	src/store/config_layers.h src/store/config_save.c src/store/db.c src/store/db.h src/store/dbfile.c \
+	src/store/dbfile.h src/store/foreign.c src/store/foreign.h src/store/general.c src/store/general.h \
+	src/store/ini_edit.c src/store/ini_edit.h src/store/ini_encoding.c src/store/ini_encoding.h \
+	src/store/ini_file.c src/store/ini_file.h src/store/live.c src/store/live.h src/store/profile.c \
+	src/store/profile.h src/store/profile_device.c src/store/recorder.c src/store/recorder.h \
+	src/store/rescue.c src/store/rescue.h src/store/rows.c src/store/rows.h src/store/schema.c \
+	src/store/schema.h src/store/search.c src/store/search.h src/store/upkeep.c src/store/upkeep.h \
 	src/tui/app.c src/tui/app.h src/tui/axes.c src/tui/axes.h src/tui/bindings.c src/tui/bindings.h \
 	src/tui/canvas.c src/tui/canvas.h src/tui/chart.c src/tui/chart.h src/tui/chores.c src/tui/chores.h \
 	src/tui/chrome.c src/tui/chrome.h src/tui/clicker.c src/tui/clicker.h src/tui/compare_draw.c \
@@ -122,15 +121,16 @@ libmousebench_a_SOURCES = \
 	src/tui/keyboard.h src/tui/keys.c src/tui/keys.h src/tui/page.c src/tui/page.h src/tui/painter.c \
 	src/tui/painter.h src/tui/pane_buttons.c src/tui/pane_gaps.c src/tui/pane_history.c \
 	src/tui/pane_intervals.c src/tui/pane_latency.c src/tui/pane_motion.c src/tui/pane_wheel.c \
-	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/picture_form.c \
-	src/tui/picture_form.h src/tui/plots.c src/tui/plots.h src/tui/plots_draw.c src/tui/plots_draw.h \
-	src/tui/plots_loader.c src/tui/plots_loader.h src/tui/power_panes.c src/tui/power_view.c \
-	src/tui/power_view.h src/tui/prober.c src/tui/prober.h src/tui/profile_form.c src/tui/protocol_log.c \
-	src/tui/repeats.c src/tui/repeats.h src/tui/results.c src/tui/results.h src/tui/stage.c \
-	src/tui/stage.h src/tui/station.c src/tui/station.h src/tui/target_drm.c src/tui/target_drm.h \
-	src/tui/target_drm_display.c src/tui/target_drm_display.h src/tui/target_terminal.c \
-	src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c src/tui/tester.c src/tui/tester.h \
-	src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c src/tui/view.h
+	src/tui/pane_windows.c src/tui/picker.c src/tui/picker.h src/tui/picture_form.c src/tui/picture_form.h \
+	src/tui/plots.c src/tui/plots.h src/tui/plots_draw.c src/tui/plots_draw.h src/tui/plots_loader.c \
+	src/tui/plots_loader.h src/tui/power_panes.c src/tui/power_view.c src/tui/power_view.h \
+	src/tui/prober.c src/tui/prober.h src/tui/profile_form.c src/tui/protocol_log.c src/tui/repeats.c \
+	src/tui/repeats.h src/tui/results.c src/tui/results.h src/tui/setup_form.c src/tui/setup_form.h \
+	src/tui/stage.c src/tui/stage.h src/tui/station.c src/tui/station.h src/tui/target_drm.c \
+	src/tui/target_drm.h src/tui/target_drm_display.c src/tui/target_drm_display.h \
+	src/tui/target_terminal.c src/tui/target_terminal.h src/tui/test_form.c src/tui/test_mode.c \
+	src/tui/tester.c src/tui/tester.h src/tui/theme.c src/tui/theme.h src/tui/tui.h src/tui/view.c \
+	src/tui/view.h
 
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
@@ -143,14 +143,14 @@ topics = \
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
+	tests/conftest.py tests/pytest.ini tests/run \
 	tests/bench/cost.py tests/bench/run tests/bench/scale.py \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
-	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py \
-	tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py \
-	tests/cli/test_import.py tests/cli/test_languages.py tests/cli/test_latency.py \
-	tests/cli/test_layers.py tests/cli/test_light.py tests/cli/test_plot.py tests/cli/test_power_audit.py \
-	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
-	tests/conftest.py \
+	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_faults.py \
+	tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
+	tests/cli/test_languages.py tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py \
+	tests/cli/test_plot.py tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
 	tests/fixtures/two-mice.yml tests/fixtures/xlat.csv \
@@ -158,7 +158,6 @@ EXTRA_DIST = \
 	tests/guest/test_faults.py tests/guest/test_harness.py tests/guest/test_latency.py \
 	tests/guest/test_light.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
 	tests/guest/test_power_watch.py tests/guest/test_rate.py \
-	tests/pytest.ini tests/run \
 	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_faults.py \
 	tests/screen/test_history.py tests/screen/test_languages.py tests/screen/test_latency.py \
 	tests/screen/test_light.py tests/screen/test_picture.py tests/screen/test_plots.py \

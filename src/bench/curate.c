@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -139,6 +140,35 @@ int curate_backup(const char *archive_path, const char *path, bool replace, stru
 		status = upkeep_backup(archive, path, error);
 	archive_close(archive);
 	return status;
+}
+
+void curate_backup_name(char out[PATH_MAX], const char *folder, int number)
+{
+	char today[CLOCK_TEXT_SIZE];
+
+	clock_format_utc(today, clock_wall_us());
+	text_format(out, PATH_MAX, "%s%smousebench-%.*s", folder,
+	            *folder && strchr(folder, '\0')[-1] != '/' ? "/" : "", (int)strcspn(today, "T"), today);
+	if (number > 1)
+		text_append(out, PATH_MAX, "-%d", number);
+	text_append(out, PATH_MAX, ".db");
+}
+
+int curate_backup_into(const char *archive_path, const char *folder, char path[PATH_MAX], struct error *error)
+{
+	char typed[PATH_MAX];
+	int number = 1;
+
+	do {
+		curate_backup_name(typed, folder, number++);
+		files_expand_home(path, PATH_MAX, typed);
+	} while (access(path, F_OK) == 0);
+
+	int status = files_make_parents(path);
+
+	if (status < 0)
+		return error_set(error, -status, _("cannot write %s: %s"), path, error_name(status));
+	return curate_backup(archive_path, path, false, error);
 }
 
 int curate_parse_age(const char *age, char utc[CLOCK_TEXT_SIZE], struct error *error)

@@ -1,13 +1,23 @@
 #include "bench/request.h"
 
-#include <stdlib.h>
-#include <strings.h>
-
 #include "base/i18n.h"
 #include "base/text.h"
 
-#define DISTANCE_MIN_MM 10
-#define DISTANCE_MAX_MM 2000
+void request_take_default(struct request *request, enum general_key key)
+{
+	const struct general *general = &request->general;
+
+	if (key == KEY_OF_SAMPLES)
+		request->samples = general_count(general, key);
+	else if (key == KEY_OF_RUNS)
+		request->runs = general_count(general, key);
+	else if (key == KEY_OF_DISTANCE)
+		request->distance_mm = 0;
+	else if (key == KEY_OF_GRAB)
+		request->grab = (enum grab_policy)general_choice(general, key);
+	else if (key == KEY_OF_SAVE)
+		request->save = general_choice(general, key);
+}
 
 int request_load_config(const struct request *request, struct config **config, struct error *error)
 {
@@ -77,8 +87,9 @@ struct demo_setup request_demo(const struct request *request, const struct profi
 
 struct run_setup request_run(const struct request *request, const struct profile *profile)
 {
-	return (struct run_setup){ .duration_us =
-		                           request->duration_us ? request->duration_us : REQUEST_DURATION_US,
+	return (struct run_setup){ .duration_us = request->duration_us
+		                                          ? request->duration_us
+		                                          : general_duration_us(&request->general),
 		                   .wait_us = request->wait_us,
 		                   .grab = request->grab,
 		                   .hold_cstates = request->hold_cstates,
@@ -93,34 +104,11 @@ struct run_setup request_test(const struct request *request, const struct profil
 
 	setup.test = test;
 	setup.guided = test_info(test)->step_count > 0 && !request->duration_us;
-	setup.distance_mm = request->distance_mm > 0 ? request->distance_mm : REQUEST_DISTANCE_MM;
+	setup.distance_mm =
+		request->distance_mm > 0 ? request->distance_mm : general_distance_mm(&request->general);
 	if (setup.guided)
 		setup.duration_us = 0;
 	return setup;
-}
-
-int request_parse_distance(const char *text, double *distance_mm, struct error *error)
-{
-	static const struct {
-		const char *name;
-		double mm;
-	} units[] = { { "mm", 1 }, { "cm", 10 }, { "in", 25.4 } };
-	char *unit;
-	double number = strtod(text, &unit);
-
-	unit += *unit == ' ';
-	for (size_t i = 0; i < ARRAY_LEN(units); i++) {
-		double mm = number * units[i].mm;
-
-		if (strcasecmp(unit, units[i].name) == 0 && mm >= DISTANCE_MIN_MM && mm <= DISTANCE_MAX_MM) {
-			*distance_mm = mm;
-			return 0;
-		}
-	}
-	error_describe(error, _("'%s' is not a distance from %d to %d mm"), text, DISTANCE_MIN_MM,
-	               DISTANCE_MAX_MM);
-	error_remedy(error, _("Write it with its unit, like 100mm, 12.5cm or 4in."));
-	return -EINVAL;
 }
 
 struct power_setup request_power(const struct request *request, const struct profile *profile)

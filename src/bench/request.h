@@ -10,12 +10,7 @@
 #include "store/config.h"
 
 #define REQUEST_SETTINGS_MAX 64
-#define REQUEST_DURATION_US (10 * US_PER_S)
-#define REQUEST_SAMPLES 50
-#define REQUEST_SAMPLES_MAX 10000
 #define REQUEST_WAIT_US (30 * US_PER_S)
-#define REQUEST_DISTANCE_MM 100
-#define REQUEST_RUNS_MAX 100
 
 struct request {
 	const char *device; /* NULL for the only mouse */
@@ -42,7 +37,14 @@ struct request {
 	char archive_path[PATH_MAX];
 	char config_path[PATH_MAX];
 	const char *system_config_path;
+	struct general general; /* as the INI files had it at the start, or as Setup has saved it */
 };
+
+/*
+ * Goes by `general` for that key. Not for the duration: one that is given also ends a watch and unguides a
+ * test, so the default is looked up only where it applies.
+ */
+void request_take_default(struct request *request, enum general_key key);
 
 int request_load_config(const struct request *request, struct config **config, struct error *error);
 
@@ -68,9 +70,6 @@ struct run_setup request_run(const struct request *request, const struct profile
 
 /* The same for any test of the mouse alone. One that has steps is guided unless it is given a duration. */
 struct run_setup request_test(const struct request *request, const struct profile *profile, enum test test);
-
-/* The length of a pass in the CPI test, as "100mm", "12.5cm" or "4in". */
-int request_parse_distance(const char *text, double *distance_mm, struct error *error);
 
 /* A watch of this machine's input devices until it is stopped, without the callbacks. */
 struct power_setup request_power(const struct request *request, const struct profile *profile);

@@ -16,9 +16,9 @@ static void take_latency(struct template *template, const json_t *document)
 {
 	struct light_setup *light = &template->light;
 	double samples = number_or(document, "conditions.target_samples",
-	                           number_or(document, "latency.n", REQUEST_SAMPLES));
+	                           number_or(document, "latency.n", GENERAL_SAMPLES));
 
-	template->samples = llround(fmin(samples, REQUEST_SAMPLES_MAX));
+	template->samples = llround(fmin(samples, GENERAL_SAMPLES_MAX));
 	for (enum latency_mode mode = 0; mode <= LATENCY_FLASH; mode++) {
 		if (json_text_is(document, "latency.mode", latency_mode_term(mode)->key))
 			light->mode = mode;
@@ -40,7 +40,7 @@ static void take_latency(struct template *template, const json_t *document)
 static void take_test(struct template *template, const json_t *document)
 {
 	double duration_s = number_or(document, "conditions.planned_s",
-	                              number_or(document, "rate.duration_s", us_to_s(REQUEST_DURATION_US)));
+	                              number_or(document, "rate.duration_s", GENERAL_DURATION_S));
 
 	template->distance_mm = number_or(document, "conditions.distance_mm", 0);
 	if (template->test == TEST_RATE || json_is_false(json_at(document, "conditions.guided")))

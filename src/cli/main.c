@@ -68,7 +68,7 @@ static const struct command commands[] = {
 	  N_("remove runs, after asking") },
 	{ "prune", "[TEXT]", command_prune, 0, ANY_NUMBER, OPTION_BIT(OLDER_THAN) | OPTION_BIT(KIND) | OPTION_BIT(YES) | OPTION_BIT(JSON),
 	  N_("list the runs over an age, and remove them after asking") },
-	{ "backup", "FILE", command_backup, 1, 1, OPTION_BIT(YES),
+	{ "backup", "[FILE]", command_backup, 0, 1, OPTION_BIT(YES),
 	  N_("copy the archive, also while it is in use") },
 	{ "compare", "ID|FILE...", command_compare, 1, ANY_NUMBER, OPTIONS_FILE | OPTION_BIT(BASELINE) | OPTION_BIT(KIND) |
 	  OPTION_BIT(SEED) | OPTION_BIT(JSON),
@@ -175,8 +175,29 @@ static int report_failure(struct call *call, int status)
 	return status == -EUSAGE ? EXIT_USAGE : EXIT_ERROR;
 }
 
-/* Any message can end up in what a script reads. A trial parse, on a copy because getopt reorders words. */
-static bool serves_a_script(int argc, char **argv)
+/*
+ * A bad file is left for the commands that cannot do without it, which load it again and say what is wrong.
+ * So is a pipe, which can be read only once.
+ */
+static void load_general(const struct request *request, struct general *general)
+{
+	struct config *config;
+	struct error unused;
+	struct stat file;
+
+	if (stat(request->config_path, &file) == 0 && !S_ISREG(file.st_mode))
+		return;
+	if (request_load_config(request, &config, &unused) < 0)
+		return;
+	*general = *config_general(config);
+	config_free(config);
+}
+
+/*
+ * Reads [general] and chooses the language before the first message, which can end up in what a script reads.
+ * That takes a trial parse, on a copy because getopt reorders words.
+ */
+static void prepare(struct call *call, int argc, char **argv, struct general *general)
 {
 	char **words = mem_alloc((size_t)argc + 1, sizeof *words);
 	struct options options;
@@ -185,8 +206,11 @@ static bool serves_a_script(int argc, char **argv)
 	memcpy(words, argv, (size_t)argc * sizeof *words);
 	options_parse(&options, argc, words, &unused);
 	free(words);
-	return OPTION_GIVEN(&options, CHECK) || OPTION_GIVEN(&options, JSON) ||
-	       OPTION_GIVEN(&options, PROMETHEUS);
+	load_general(&options.request, general);
+	if (options_serve_a_script(&options))
+		return;
+	language_start(&call->locale_wish);
+	language_choose(&call->locale_wish, general_choice(general, KEY_OF_LANGUAGE));
 }
 
 /* What a killed wake test or watch could not undo for itself. */
@@ -201,12 +225,11 @@ static void clean_up_after_others(void)
 int main(int argc, char **argv)
 {
 	struct options options;
+	struct general general = { 0 };
 	struct call call = { .options = &options, .request = &options.request };
 
 	/* LC_NUMERIC stays "C": numbers read and print the same everywhere. */
 	setlocale(LC_CTYPE, "");
-	if (!serves_a_script(argc, argv))
-		language_start(&call.locale_wish);
 	/* A file that outgrows its limit must give an error, not kill a run. */
 	signal(SIGXFSZ, SIG_IGN);
 	/* Jansson would read /dev/urandom, which takes seconds on a machine that has only just booted. */
@@ -214,10 +237,13 @@ int main(int argc, char **argv)
 	/* Our files ask for private modes; a umask must not lock their owner out as well. */
 	umask(umask(0) & ~(mode_t)S_IRWXU);
 	invoker_init();
+	prepare(&call, argc, argv, &general);
 	clean_up_after_others();
 
-	int status = options_parse(&options, argc, argv, &call.error) < 0 ? -EUSAGE : dispatch(&call);
+	int status = options_parse(&options, argc, argv, &call.error);
 
+	options_take_defaults(&options, &general);
+	status = status < 0 ? -EUSAGE : dispatch(&call);
 	if (status >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
 		status = error_set(&call.error, EIO, _("cannot write the result: %s"), error_name(errno));
 	return status < 0 ? report_failure(&call, status) : status;

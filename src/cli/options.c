@@ -221,9 +221,9 @@ static int take(struct options *options, enum option_id id, const char *value, s
 	case OPTION_WAIT:
 		return take_time(id, value, &request->wait_us, error);
 	case OPTION_RUNS:
-		return take_whole(id, value, 1, REQUEST_RUNS_MAX, &request->runs, error);
+		return take_whole(id, value, 1, GENERAL_RUNS_MAX, &request->runs, error);
 	case OPTION_DISTANCE:
-		return request_parse_distance(value, &request->distance_mm, error);
+		return general_parse_distance(value, &request->distance_mm, error);
 	case OPTION_TEST:
 		return take_test(options, value, error);
 	case OPTION_PROFILE:
@@ -257,7 +257,7 @@ static int take(struct options *options, enum option_id id, const char *value, s
 		request->port = value;
 		break;
 	case OPTION_SAMPLES:
-		return take_whole(id, value, 1, REQUEST_SAMPLES_MAX, &request->samples, error);
+		return take_whole(id, value, 1, GENERAL_SAMPLES_MAX, &request->samples, error);
 	case OPTION_MODE:
 	case OPTION_TARGET:
 	case OPTION_FPS:
@@ -305,9 +305,7 @@ static void set_defaults(struct options *options)
 {
 	*options = (struct options){ .test = TEST_BY_CONTENT,
 		                     .request = { .demo_seed = 1,
-		                                  .runs = 1,
 		                                  .demo_firmware = FIRMWARE(2, 0),
-		                                  .samples = REQUEST_SAMPLES,
 		                                  .wait_us = REQUEST_WAIT_US,
 		                                  .save = true,
 		                                  .system_config_path = "/etc/mousebench.ini" } };
@@ -363,6 +361,33 @@ int options_parse(struct options *options, int argc, char **argv, struct error *
 	options->words = argv + optind;
 	options->word_count = argc - optind;
 	return status < 0 ? status : check_together(options, error);
+}
+
+bool options_serve_a_script(const struct options *options)
+{
+	return OPTION_GIVEN(options, CHECK) || OPTION_GIVEN(options, JSON) ||
+	       OPTION_GIVEN(options, PROMETHEUS);
+}
+
+void options_take_defaults(struct options *options, const struct general *general)
+{
+	static const uint64_t overriding[GENERAL_KEY_COUNT] = {
+		[KEY_OF_SAMPLES] = OPTION_BIT(SAMPLES),
+		[KEY_OF_RUNS] = OPTION_BIT(RUNS),
+		[KEY_OF_DISTANCE] = OPTION_BIT(DISTANCE),
+		[KEY_OF_GRAB] = OPTION_BIT(GRAB) | OPTION_BIT(NO_GRAB),
+		[KEY_OF_SAVE] =
+			OPTION_BIT(SAVE) | OPTION_BIT(NO_SAVE) | OPTION_BIT(REPLAY) | OPTION_BIT(CHECK),
+	};
+
+	options->request.general = *general;
+	for (enum general_key key = 0; key < GENERAL_KEY_COUNT; key++) {
+		if (!(options->given & overriding[key]))
+			request_take_default(&options->request, key);
+	}
+	/* Several runs give a result of another shape, which a script must ask for. */
+	if (options_serve_a_script(options) && !OPTION_GIVEN(options, RUNS))
+		options->request.runs = 1;
 }
 
 void options_write_help(struct layout *layout, uint64_t which)

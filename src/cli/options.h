@@ -114,6 +114,12 @@ struct options {
 /* Goes on past a mistake, so that `given` is whole, and returns the first. */
 int options_parse(struct options *options, int argc, char **argv, struct error *error);
 
+/* Fills in what the command line has left open. */
+void options_take_defaults(struct options *options, const struct general *general);
+
+/* Whether the output is for a program to read. */
+bool options_serve_a_script(const struct options *options);
+
 /* The index of the option's value among `words`, which end in NULL; `absent` if it was not given; or -EINVAL.
  */
 int options_word(const struct options *options, enum option_id id, const char *const *words, int absent,

@@ -25,6 +25,7 @@ int command_screen(struct call *call)
 	struct tui_options options = {
 		.replay = call->options->replay,
 		.latency = OPTION_GIVEN(call->options, SAMPLES) || OPTION_GIVEN(call->options, MODE),
+		.locale_wish = call->locale_wish,
 		.ascii = OPTION_GIVEN(call->options, ASCII),
 		.color = !OPTION_GIVEN(call->options, NO_COLOR) && !(no_color && *no_color)
 	};

@@ -1,6 +1,7 @@
 /* The INI files: the user's, key by key over the system's. Loading and saving block. */
 #pragma once
 
+#include "store/general.h"
 #include "store/profile.h"
 
 struct config;
@@ -8,6 +9,8 @@ struct config;
 /* Either path may be NULL or missing. A bad line fails the load, naming the file and the line. */
 int config_load(const char *system_path, const char *user_path, struct config **out, struct error *error);
 void config_free(struct config *config);
+
+const struct general *config_general(const struct config *config);
 
 /* Profiles in the user's file come first, so that they win a match. */
 size_t config_profile_count(const struct config *config);
@@ -38,5 +41,6 @@ int config_update_profile(const char *system_path, const char *user_path, const 
 int config_remove_profile(const char *system_path, const char *user_path, const char *name,
                           struct error *error);
 
-/* Deletes the user's section only: a system profile of that name goes back to the system's values. */
-int config_delete_profile(const char *user_path, const char *name, struct error *error);
+/* Likewise writes the keys of [general] that differ. One that the user's file need not say is taken out. */
+int config_update_general(const char *system_path, const char *user_path, const struct general *before,
+                          const struct general *after, struct error *error);

@@ -144,8 +144,7 @@ int profile_key_find(const char *name, enum profile_key *key, struct error *erro
 	return -EINVAL;
 }
 
-/* Copies `text` without the blanks round it, if it fits and is printable. `what` names it in an error. */
-static int take_text(char *out, size_t size, const char *text, const char *what, struct error *error)
+int profile_take_text(char *out, size_t size, const char *text, const char *what, struct error *error)
 {
 	text += strspn(text, " \t");
 
@@ -173,7 +172,7 @@ static int take_text(char *out, size_t size, const char *text, const char *what,
 int profile_set_name(struct profile *profile, const char *name, struct error *error)
 {
 	char taken[PROFILE_NAME_SIZE] = "";
-	int status = take_text(taken, sizeof taken, name, _("the profile's name"), error);
+	int status = profile_take_text(taken, sizeof taken, name, _("the profile's name"), error);
 
 	if (status < 0)
 		return status;
@@ -297,7 +296,7 @@ int profile_set(struct profile *profile, enum profile_key key, const char *value
 {
 	struct key_info info = key_info(key);
 	char taken[PROFILE_VALUE_SIZE] = "";
-	int status = take_text(taken, sizeof taken, value, info.name, error);
+	int status = profile_take_text(taken, sizeof taken, value, info.name, error);
 
 	if (status == 0 && *taken)
 		status = normalise(&info, taken, error);

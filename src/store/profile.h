@@ -55,6 +55,9 @@ int profile_key_find(const char *name, enum profile_key *key, struct error *erro
 int profile_set_name(struct profile *profile, const char *name, struct error *error);
 int profile_set(struct profile *profile, enum profile_key key, const char *value, struct error *error);
 
+/* Copies `text` without the blanks round it, if it fits and is printable. `what` names it in an error. */
+int profile_take_text(char *out, size_t size, const char *text, const char *what, struct error *error);
+
 /* profile_set() from "KEY=VALUE". */
 int profile_assign(struct profile *profile, const char *assignment, struct error *error);
 

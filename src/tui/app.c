@@ -181,6 +181,8 @@ static int run_screen(struct app *app, const struct tui_options *options, struct
 
 	if (status < 0)
 		return status;
+	painter_set_theme(app->painter,
+	                  (enum screen_theme)general_choice(&app->request.general, KEY_OF_THEME));
 	app->keyboard = (struct keyboard){ .press = press, .hang_up = hang_up, .context = app };
 	keyboard_open(&app->keyboard, app->bench.loop);
 	status = painter_start(app->painter, error);
@@ -204,7 +206,9 @@ static void init(struct app *app, const struct request *request, const struct tu
 	app->request = *request;
 	app->tester.times_all = request->duration_us;
 	if (!request->duration_us)
-		app->request.duration_us = REQUEST_DURATION_US;
+		app->request.duration_us = general_duration_us(&request->general);
+	app->clicker.clears_unasked = !general_choice(&request->general, KEY_OF_ASK);
+	app->setup = (struct setup_screen){ options->locale_wish, options->color };
 	TEXT_COPY(app->run_name, request->name ? request->name : "");
 	app->request.name = app->run_name;
 	app->glyphs = theme_glyphs(options->ascii);

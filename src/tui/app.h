@@ -17,6 +17,7 @@
 #include "tui/prober.h"
 #include "tui/repeats.h"
 #include "tui/results.h"
+#include "tui/setup_form.h"
 #include "tui/stage.h"
 #include "tui/station.h"
 #include "tui/tester.h"
@@ -55,6 +56,7 @@ struct app {
 	struct page page;
 	struct picker picker;
 	struct form form;
+	struct setup_screen setup;
 	struct plots *plots;
 	struct compare_screen *compare;
 };

@@ -9,6 +9,7 @@
 /* clang-format off */
 static const struct binding bindings[] = {
 	{ SCOPE_PANES | SCOPE_POWER | SCOPE_DIAGNOSIS | SCOPE_PLOTS | SCOPE_HISTORY | SCOPE_COMPARE, { K_F(1), 'h', '?' }, ACTION_HELP, N_("Help"), N_("this help") },
+	{ SCOPE_PANES, { K_F(2), 's' }, ACTION_SETUP, N_("Setup"), N_("theme, language, defaults and backup") },
 	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
 	{ SCOPE_PANES | SCOPE_DIAGNOSIS, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },

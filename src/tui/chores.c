@@ -21,6 +21,7 @@ struct chore {
 	int status;
 	struct error error;
 	char done_text[PATH_MAX];
+	int field; /* of the form, to blame for a failure */
 	int64_t id;
 	char path[PROFILE_VALUE_SIZE];
 	enum export_format format;
@@ -50,7 +51,7 @@ static void form_done(struct job *job)
 	struct app *app = chore->app;
 
 	if (chore->status < 0) {
-		form_refuse(app, 0, &chore->error);
+		form_refuse(app, chore->field, &chore->error);
 	} else {
 		form_close(app);
 		app_notify(app, ROLE_GOOD, "%s", chore->done_text);
@@ -177,23 +178,43 @@ static void back_up(struct job *job)
 	chore->status = curate_backup(chore->archive_path, chore->path, false, &chore->error);
 }
 
+static void back_up_into_folder(struct job *job)
+{
+	struct chore *chore = chore_of(job);
+	char path[PATH_MAX];
+
+	chore->status = curate_backup_into(chore->archive_path, chore->path, path, &chore->error);
+	TEXT_FORMAT(chore->done_text, _("Saved as %s"), path);
+}
+
+void chores_back_up(struct app *app, int field)
+{
+	struct chore *chore = chore_new(app);
+
+	chore->field = field;
+	TEXT_COPY(chore->path, general_text(&app->request.general, KEY_OF_BACKUP_DIR));
+	worker_post(app->bench.disk, &chore->job, back_up_into_folder, form_done);
+}
+
 static void submit_backup(struct app *app)
 {
-	worker_post(app->bench.disk, &file_chore_new(app, app->form.fields[0].placeholder)->job, back_up,
-	            form_done);
+	if (*text_trim(app->form.fields[0].value))
+		worker_post(app->bench.disk, &file_chore_new(app, "")->job, back_up, form_done);
+	else
+		chores_back_up(app, 0);
 }
 
 void backup_form_open(struct app *app)
 {
-	char today[CLOCK_TEXT_SIZE];
+	char usual[PATH_MAX];
 
-	clock_format_utc(today, clock_wall_us());
+	curate_backup_name(usual, general_text(&app->request.general, KEY_OF_BACKUP_DIR), 1);
 	form_open(app, _("Back up the archive"), submit_backup);
 
 	struct field *file =
 		form_add_text(&app->form, _("File"), "", _("A copy of every run, which --db opens"));
 
-	TEXT_FORMAT(file->placeholder, "mousebench-%.*s.db", (int)strcspn(today, "T"), today);
+	TEXT_COPY(file->placeholder, usual);
 }
 
 static void find_old(struct job *job)

@@ -10,6 +10,9 @@ void edit_form_open(struct app *app, json_t *document);
 void export_form_open(struct app *app, json_t *document);
 void backup_form_open(struct app *app);
 
+/* Backs up into the usual folder, and closes the form, or on failure goes to that field of it. */
+void chores_back_up(struct app *app, int field);
+
 /* Asks for an age; History then lists the runs that would go, and waits for a yes. */
 void prune_form_open(struct app *app);
 

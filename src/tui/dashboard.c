@@ -97,6 +97,8 @@ static void act_between_runs(struct app *app, enum action action)
 		latency_run_recalibrate(app->clicker.run);
 	else if (app_is_busy(app) || app->station.opening)
 		app_notify(app, ROLE_WARNING, _("Not during a run. Space stops and saves it"));
+	else if (action == ACTION_SETUP)
+		setup_form_open(app);
 	else if (action == ACTION_DEVICE)
 		picker_open(app);
 	else if (action == ACTION_TEST)
@@ -155,6 +157,7 @@ static void act(struct app *app, enum action action)
 	case ACTION_START_STOP:
 		start_or_stop(app);
 		break;
+	case ACTION_SETUP:
 	case ACTION_DEVICE:
 	case ACTION_TEST:
 	case ACTION_PROFILE:

@@ -2,13 +2,14 @@
 
 #include <assert.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "base/i18n.h"
 #include "base/text.h"
 #include "tui/app.h"
 
 #define COMPLAINT_ROWS 3
+
+const char *const form_no_yes[] = { N_("no"), N_("yes"), NULL };
 
 static void draw_text(struct area box, const struct field *field, size_t cursor)
 {
@@ -34,6 +35,11 @@ static void draw_field(const struct form *form, struct area row, int index, int 
 	bool selected = index == form->selected;
 	struct area box = area_part(row, label_width + 4, 0, row.width, 1);
 
+	if (field->is_button) {
+		area_text(row, 0, 0, ROLE_TITLE, "%c", selected ? '>' : ' ');
+		area_text(row, 2, 0, selected ? ROLE_SELECTED : ROLE_TEXT, "[ %s ]", field->label);
+		return;
+	}
 	area_text(row, 0, 0, selected ? ROLE_TITLE : ROLE_LABEL, "%c %s", selected ? '>' : ' ', field->label);
 	if (field->choices)
 		area_text(box, 0, 0, selected ? ROLE_SELECTED : ROLE_TEXT, "< %s >",
@@ -46,11 +52,38 @@ static void draw_field(const struct form *form, struct area row, int index, int 
 		area_text(box, 2, 0, ROLE_LABEL, "(%s)", field->placeholder);
 }
 
+/* A heading takes a row, and a blank one above it. */
+static int row_of(const struct form *form, int index)
+{
+	int row = index;
+
+	for (int i = 0; i <= index; i++)
+		row += form->fields[i].heading ? 1 + (i > 0) : 0;
+	return row;
+}
+
+static void draw_fields(struct form *form, struct area area)
+{
+	int label_width = 0;
+
+	for (int i = 0; i < form->count; i++)
+		label_width = MAX(label_width, text_width(form->fields[i].label));
+	form->top = view_scroll(form->selected ? form->top : 0, row_of(form, form->selected),
+	                        row_of(form, form->count - 1) + 1, area.height);
+	for (int i = 0; i < form->count; i++) {
+		int y = row_of(form, i) - form->top;
+
+		if (form->fields[i].heading && y > 0 && y <= area.height)
+			area_text(area, 0, y - 1, ROLE_VALUE, "%s", form->fields[i].heading);
+		if (y >= 0 && y < area.height)
+			draw_field(form, area_part(area, 0, y, area.width, 1), i, label_width);
+	}
+}
+
 static void draw(struct app *app, struct area area)
 {
 	struct form *form = &app->form;
 	char place[32];
-	int label_width = 0;
 
 	TEXT_FORMAT(place, "%d/%d", form->selected + 1, form->count);
 
@@ -62,11 +95,7 @@ static void draw(struct app *app, struct area area)
 		area_paragraph(below, area_paragraph(below, 0, ROLE_ALERT, form->complaint.cause), ROLE_TEXT,
 		               form->complaint.remedy);
 	}
-	for (int i = 0; i < form->count; i++)
-		label_width = MAX(label_width, text_width(form->fields[i].label));
-	form->top = view_scroll(form->top, form->selected, form->count, inside.height);
-	for (int y = 0; y < inside.height && form->top + y < form->count; y++)
-		draw_field(form, area_part(inside, 0, y, inside.width, 1), form->top + y, label_width);
+	draw_fields(form, inside);
 }
 
 void form_select(struct form *form, int index)
@@ -91,7 +120,7 @@ static void splice(struct form *form, size_t from, size_t to, const char *text)
 	char *value = form->fields[form->selected].value;
 	size_t added = strlen(text), tail = strlen(value + to) + 1;
 
-	if (from + added + tail > PROFILE_VALUE_SIZE)
+	if (from + added + tail > PROFILE_VALUE_SIZE || form->fields[form->selected].is_button)
 		return;
 	memmove(value + from + added, value + to, tail);
 	form->cursor = (size_t)((char *)mempcpy(value + from, text, added) - value);
@@ -114,8 +143,9 @@ static void edit_text(struct form *form, enum action action)
 		splice(form, 0, strlen(value), "");
 }
 
-static void cycle_choice(struct form *form, bool forward)
+static void cycle_choice(struct app *app, bool forward)
 {
+	struct form *form = &app->form;
 	struct field *field = &form->fields[form->selected];
 	int count = 1;
 
@@ -123,15 +153,20 @@ static void cycle_choice(struct form *form, bool forward)
 		count++;
 	field->choice = (field->choice + (forward ? 1 : count - 1)) % count;
 	form->edited = true;
+	if (form->choice_changed)
+		form->choice_changed(app);
 }
 
 static void cancel(struct app *app, bool asked)
 {
 	app->form.asked_to_discard = true;
-	if (app->form.edited && !asked)
+	if (app->form.edited && !asked) {
 		app_notify(app, ROLE_WARNING, _("Esc again throws your changes away. Enter saves them"));
-	else
-		form_close(app);
+		return;
+	}
+	if (app->form.cancelled)
+		app->form.cancelled(app);
+	form_close(app);
 }
 
 static void act(struct app *app, enum action action)
@@ -154,29 +189,33 @@ static void act(struct app *app, enum action action)
 	} else if (!form->fields[form->selected].choices) {
 		edit_text(form, action);
 	} else if (action == ACTION_LEFT || action == ACTION_RIGHT) {
-		cycle_choice(form, action == ACTION_RIGHT);
+		cycle_choice(app, action == ACTION_RIGHT);
 	}
 }
 
 static void type(struct app *app, uint32_t character)
 {
 	struct form *form = &app->form;
-	char bytes[MB_LEN_MAX + 1] = "";
+	char bytes[TEXT_CHARACTER_SIZE];
 
 	form->asked_to_discard = false;
 	if (form->submitting)
 		return;
-	if (form->fields[form->selected].choices) {
-		if (character == ' ')
-			cycle_choice(form, true);
-	} else if (wcrtomb(bytes, (wchar_t)character, &(mbstate_t){ 0 }) != (size_t)-1) {
-		splice(form, form->cursor, form->cursor, bytes);
-	}
+	if (!form->fields[form->selected].choices)
+		splice(form, form->cursor, form->cursor, text_spell(bytes, character));
+	else if (character == ' ')
+		cycle_choice(app, true);
 }
 
 static enum role advise(struct app *app, char *out, size_t size)
 {
-	text_copy(out, size, app->form.submitting ? _("Saving") : app->form.fields[app->form.selected].help);
+	const struct field *field = &app->form.fields[app->form.selected];
+
+	if (field->warning && !app->form.submitting) {
+		text_copy(out, size, field->warning);
+		return ROLE_WARNING;
+	}
+	text_copy(out, size, app->form.submitting ? _("Saving") : field->help);
 	return ROLE_TEXT;
 }
 

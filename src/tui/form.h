@@ -10,6 +10,9 @@
 
 struct field {
 	const char *label, *help;
+	const char *heading;        /* unless NULL, starts a group of fields */
+	const char *warning;        /* unless NULL, stands in for the help */
+	bool is_button;             /* has no value: `submit` finds it selected */
 	char placeholder[128];      /* shown while the value is empty */
 	const char *const *choices; /* marked with N_() and ending in NULL; NULL for free text */
 	int choice;
@@ -21,8 +24,11 @@ struct form {
 	const struct view *under; /* where closing goes back to */
 	/* Closes the form with form_close(), or keeps it open with form_refuse(). It may do so later. */
 	void (*submit)(struct app *app);
-	void (*measure)(struct app *app); /* may be NULL */
-	struct loop_timer timer;          /* for that; closing the form cancels it */
+	/* These three may be NULL. */
+	void (*choice_changed)(struct app *app);
+	void (*cancelled)(struct app *app);
+	void (*measure)(struct app *app);
+	struct loop_timer timer; /* for that; closing the form cancels it */
 	int64_t measuring_since_us, moving_since_us;
 	struct field fields[FORM_FIELDS_MAX];
 	int count, selected, top;
@@ -36,6 +42,8 @@ struct form {
 	struct device device;
 	struct profile original; /* has no name if the mouse had none */
 };
+
+extern const char *const form_no_yes[];
 
 void form_open(struct app *app, const char *title, void (*submit)(struct app *app));
 struct field *form_add_text(struct form *form, const char *label, const char *value, const char *help);

@@ -5,6 +5,9 @@
 
 struct app;
 
+/* The choices of enum grab_policy. */
+extern const char *const form_grabs[];
+
 /* The next run's length, name, grab and saving. */
 void test_form_open(struct app *app);
 

@@ -22,6 +22,9 @@
 struct painter {
 	SCREEN *screen;
 	struct termios shell_modes;
+	bool color;
+	atomic_int theme;    /* that the loop wants */
+	int installed_theme; /* -1 at first */
 	uint32_t attributes[ROLE_COUNT];
 	struct canvas canvases[3];
 	struct canvas painted; /* what ncurses has been given */
@@ -50,10 +53,18 @@ static void paint(struct painter *painter)
 
 	if (!canvas->cells)
 		return;
-	if (canvas->terminal_height != painted->terminal_height ||
+
+	int theme = atomic_load(&painter->theme);
+	bool restyled = theme != painter->installed_theme;
+
+	if (restyled)
+		theme_install(painter->attributes, (enum screen_theme)theme, painter->color);
+	painter->installed_theme = theme;
+	if (restyled || canvas->terminal_height != painted->terminal_height ||
 	    canvas->terminal_width != painted->terminal_width) {
 		resize_term(canvas->terminal_height, canvas->terminal_width);
 		clear();
+		/* The cleared screen has the colours of ROLE_TEXT, as these blank cells have. */
 		canvas_reset(painted, canvas->terminal_width, canvas->terminal_height, canvas->glyphs);
 	}
 	/* Handing ncurses a cell costs far more than seeing that it has not changed. */
@@ -132,8 +143,9 @@ int painter_new(bool color, struct painter **out, struct error *error)
 
 	struct painter *painter = mem_alloc(1, sizeof *painter);
 
-	*painter =
-		(struct painter){ .screen = screen, .shell_modes = shell_modes, .showing = 1, .middle = 2 };
+	*painter = (struct painter){
+		.screen = screen, .shell_modes = shell_modes, .installed_theme = -1, .showing = 1, .middle = 2
+	};
 	sem_init(&painter->wake, 0, 0);
 	cbreak();
 	noecho();
@@ -142,7 +154,7 @@ int painter_new(bool color, struct painter **out, struct error *error)
 	typeahead(-1);
 	curs_set(0);
 	leaveok(stdscr, TRUE);
-	theme_install(painter->attributes, color);
+	painter->color = color && has_colors() && start_color() == OK;
 	*out = painter;
 	return 0;
 }
@@ -190,6 +202,16 @@ void painter_free(struct painter *painter)
 	canvas_release(&painter->painted);
 	sem_destroy(&painter->wake);
 	free(painter);
+}
+
+bool painter_has_colors(const struct painter *painter)
+{
+	return painter->color;
+}
+
+void painter_set_theme(struct painter *painter, enum screen_theme theme)
+{
+	atomic_store(&painter->theme, (int)theme);
 }
 
 struct canvas *painter_canvas(struct painter *painter)

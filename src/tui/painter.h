@@ -19,7 +19,10 @@ int painter_start(struct painter *painter, struct error *error);
 /* Restores the terminal. If that takes no output, gives up on it after a moment. */
 void painter_free(struct painter *painter);
 
+bool painter_has_colors(const struct painter *painter);
+
 /* None of these waits. The canvas is the caller's until it is published. */
 struct canvas *painter_canvas(struct painter *painter);
 void painter_publish(struct painter *painter);
+void painter_set_theme(struct painter *painter, enum screen_theme theme); /* from the next frame on */
 void painter_ask(struct painter *painter, enum painter_request request);

@@ -91,7 +91,7 @@ static void draw_chart(const struct app *app, struct area area, const struct res
 		return;
 	draw_axis(area, scale);
 	draw_samples(area_part(area, AXIS_WIDTH, 0, area.width - AXIS_WIDTH - histogram_width, area.height),
-	             latency, scale, app->clicker.run ? app->clicker.wanted : REQUEST_SAMPLES);
+	             latency, scale, app->clicker.run ? app->clicker.wanted : GENERAL_SAMPLES);
 	draw_histogram(area_part(area, area.width - histogram_width, 0, histogram_width, area.height),
 	               latency, scale);
 }

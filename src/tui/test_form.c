@@ -43,33 +43,21 @@ enum {
 	CHOICE_LATENCY,
 };
 
-static bool read_count(struct field *field, int max, int64_t *count, struct error *error)
-{
-	const char *text = text_trim(field->value);
-
-	if (text_to_int64(text, count) && *count >= 1 && *count <= max)
-		return true;
-	error_describe(error, _("'%s' is not a whole number from 1 to %d"), text, max);
-	return false;
-}
-
 /* Returns the first field that is wrong, or -1. */
 static int read_fields(struct field *fields, struct request *request, struct profile *profile,
                        struct error *error)
 {
 	const char *duration = text_trim(fields[FIELD_DURATION].value);
 
-	if (*duration && (!clock_parse_duration(duration, &request->duration_us) ||
-	                  request->duration_us > REPORT_SPAN_MAX_US)) {
-		error_describe(error, _("'%s' is not a time above zero and up to 7d"), duration);
-		error_remedy(error, _("Write it like 10s, 2m or 8h, or leave it empty."));
+	if (*duration && general_parse_duration(duration, &request->duration_us, error) < 0)
 		return FIELD_DURATION;
-	}
-	if (!read_count(&fields[FIELD_SAMPLES], REQUEST_SAMPLES_MAX, &request->samples, error))
+	if (general_parse_count(text_trim(fields[FIELD_SAMPLES].value), GENERAL_SAMPLES_MAX,
+	                        &request->samples, error) < 0)
 		return FIELD_SAMPLES;
-	if (!read_count(&fields[FIELD_RUNS], REQUEST_RUNS_MAX, &request->runs, error))
+	if (general_parse_count(text_trim(fields[FIELD_RUNS].value), GENERAL_RUNS_MAX, &request->runs,
+	                        error) < 0)
 		return FIELD_RUNS;
-	if (request_parse_distance(text_trim(fields[FIELD_DISTANCE].value), &request->distance_mm, error) < 0)
+	if (general_parse_distance(text_trim(fields[FIELD_DISTANCE].value), &request->distance_mm, error) < 0)
 		return FIELD_DISTANCE;
 	for (size_t i = 0; i < ARRAY_LEN(noted_keys); i++) {
 		if (profile_set(profile, noted_keys[i], fields[FIELD_NOTED + i].value, error) < 0)
@@ -191,7 +179,10 @@ static void measure(struct app *app)
 	app_notify(app, ROLE_TITLE, _("Measuring the rate: move the mouse in fast circles for 2 s"));
 }
 
-static const char *const no_yes[] = { N_("no"), N_("yes"), NULL };
+const char *const form_grabs[] = { [GRAB_MICE] = N_("yes, unless it has keys"),
+	                           [GRAB_ALWAYS] = N_("always"),
+	                           [GRAB_NEVER] = N_("never"),
+	                           NULL };
 
 static int cap_choice(const struct light_setup *light)
 {
@@ -216,7 +207,7 @@ static void add_light_fields(struct form *form, const struct light_setup *light)
 	                _("What turns white for the light sensor"));
 	form_add_choice(form, _("Frame cap"), frame_cap_names, cap_choice(light),
 	                _("Frames a second: the target waits for the next, as a game would"));
-	form_add_choice(form, _("Tearing"), no_yes, light->tearing,
+	form_add_choice(form, _("Tearing"), form_no_yes, light->tearing,
 	                _("Flip the machine's monitor without waiting for the vertical blank"));
 	form_add_choice(form, _("Light sensor"), sensors, light->comparator,
 	                _("The comparator needs firmware 2.0"));
@@ -228,10 +219,6 @@ void test_form_open(struct app *app)
 		N_("report rate"), N_("click latency"), N_("buttons"), N_("wheel"),
 		N_("motion"),      N_("CPI"),           NULL
 	};
-	static const char *const grabs[] = { [GRAB_MICE] = N_("yes, unless it has keys"),
-		                             [GRAB_ALWAYS] = N_("always"),
-		                             [GRAB_NEVER] = N_("never"),
-		                             NULL };
 	struct form *form = &app->form;
 	char duration[CLOCK_TEXT_SIZE] = "", samples[24], runs[24], distance[32];
 	int choice = test_choice(app);
@@ -255,16 +242,17 @@ void test_form_open(struct app *app)
 		form_add_text(form, profile_key_name(noted_keys[i]),
 		              app->station.profile.values[noted_keys[i]], _(profile_key_help(noted_keys[i])));
 	TEXT_COPY(form->fields[FIELD_NOTED].placeholder, _("Ctrl-R measures it"));
-	form_add_choice(form, _("Guided"), no_yes, !app->tester.times_all,
+	form_add_choice(form, _("Guided"), form_no_yes, !app->tester.times_all,
 	                _("Whether the buttons, wheel, motion and CPI tests go step by step"));
 	form_add_text(form, _("Distance"), distance, _("Of a pass in the CPI test: 100mm, 20cm, 4in"));
 	add_light_fields(form, &app->request.light);
-	form_add_choice(form, _("Grab the mouse"), grabs, (int)app->request.grab,
+	form_add_choice(form, _("Grab the mouse"), form_grabs, (int)app->request.grab,
 	                _("A grab keeps the pointer still during the run"));
-	form_add_choice(form, _("Hold C-states"), no_yes, app->request.hold_cstates,
+	form_add_choice(form, _("Hold C-states"), form_no_yes, app->request.hold_cstates,
 	                _("Keeps the CPU out of deep sleep, which delays timestamps. Needs root"));
-	form_add_choice(form, _("Save"), no_yes, app->request.save, _("Whether the run goes to the archive"));
-	form_add_choice(form, _("Ask before clearing"), no_yes, !app->clicker.clears_unasked,
+	form_add_choice(form, _("Save"), form_no_yes, app->request.save,
+	                _("Whether the run goes to the archive"));
+	form_add_choice(form, _("Ask before clearing"), form_no_yes, !app->clicker.clears_unasked,
 	                _("Whether c or BTN2 needs a second press to clear a latency run"));
 	if (app->station.feed && app->station.feed->device.simulated && !app->station.feed->recording)
 		form_add_choice(form, _("Demo fault"), demo_fault_names, first_fault(&app->request),

@@ -9,37 +9,79 @@
 
 #define DEFAULT_COLOR (-1)
 #define BRIGHT_WHITE 15
-#define GREY_256 244
 
-struct style {
-	short foreground, background;
-	attr_t with_color, without_color;
-	bool grey; /* where the terminal has a grey */
+enum tone {
+	/* A palette gives these. */
+	PAPER,
+	INK,
+	FAINT,
+	LINE,
+	ACCENT,
+	ON_ACCENT,
+	GOOD,
+	WARNING,
+	ALERT,
+	PALETTE_TONES,
+	/* Badges, signals and the light target look the same in every theme. */
+	BLACK = PALETTE_TONES + COLOR_BLACK,
+	RED = PALETTE_TONES + COLOR_RED,
+	GREEN = PALETTE_TONES + COLOR_GREEN,
+	YELLOW = PALETTE_TONES + COLOR_YELLOW,
+	BLUE = PALETTE_TONES + COLOR_BLUE,
+	WHITE = PALETTE_TONES + COLOR_WHITE,
+	BRIGHT = PALETTE_TONES + BRIGHT_WHITE,
 };
 
-/* The terminal's own palette and background, so that it suits light and dark terminals alike. */
+struct palette {
+	short tones[PALETTE_TONES];
+	bool shuns_bold; /* many terminals brighten bold text, which then fades into a light background */
+};
+
+struct style {
+	enum tone foreground, background;
+	attr_t with_color, without_color;
+};
+
+/* clang-format off */
+/* For 8 colours and for 256. Those from 16 up are the same on every terminal, so their contrast is known. */
+static const struct palette palettes[SCREEN_THEME_MONOCHROME][2] = {
+	[SCREEN_THEME_TERMINAL] = {
+		{ { DEFAULT_COLOR, DEFAULT_COLOR, DEFAULT_COLOR, COLOR_BLUE, COLOR_CYAN, COLOR_BLACK, COLOR_GREEN, COLOR_YELLOW, COLOR_RED } },
+		{ { DEFAULT_COLOR, DEFAULT_COLOR, 244, 244, COLOR_CYAN, COLOR_BLACK, COLOR_GREEN, COLOR_YELLOW, COLOR_RED } },
+	},
+	[SCREEN_THEME_DARK] = {
+		{ { COLOR_BLACK, COLOR_WHITE, COLOR_WHITE, COLOR_WHITE, COLOR_CYAN, COLOR_BLACK, COLOR_GREEN, COLOR_YELLOW, COLOR_RED } },
+		{ { 234, 253, 248, 246, 80, 16, 114, 221, 210 } },
+	},
+	[SCREEN_THEME_LIGHT] = {
+		{ { COLOR_WHITE, COLOR_BLACK, COLOR_BLACK, COLOR_BLACK, COLOR_BLUE, COLOR_WHITE, COLOR_BLUE, COLOR_MAGENTA, COLOR_RED }, true },
+		{ { 231, 234, 240, 242, 25, 231, 22, 94, 160 } },
+	},
+};
+/* clang-format on */
+
 static const struct style styles[ROLE_COUNT] = {
-	[ROLE_TEXT] = { DEFAULT_COLOR, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
-	[ROLE_LABEL] = { DEFAULT_COLOR, DEFAULT_COLOR, A_NORMAL, A_NORMAL, .grey = true },
-	[ROLE_VALUE] = { DEFAULT_COLOR, DEFAULT_COLOR, A_BOLD, A_BOLD },
-	[ROLE_BORDER] = { COLOR_BLUE, DEFAULT_COLOR, A_NORMAL, A_NORMAL, .grey = true },
-	[ROLE_FOCUS] = { COLOR_CYAN, DEFAULT_COLOR, A_NORMAL, A_BOLD },
-	[ROLE_TITLE] = { COLOR_CYAN, DEFAULT_COLOR, A_BOLD, A_BOLD },
-	[ROLE_BRAND] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
-	[ROLE_KEY] = { DEFAULT_COLOR, DEFAULT_COLOR, A_BOLD, A_BOLD },
-	[ROLE_KEY_LABEL] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
-	[ROLE_SELECTED] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
-	[ROLE_CHART] = { COLOR_CYAN, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
-	[ROLE_GOOD] = { COLOR_GREEN, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
-	[ROLE_WARNING] = { COLOR_YELLOW, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
-	[ROLE_ALERT] = { COLOR_RED, DEFAULT_COLOR, A_BOLD, A_BOLD },
-	[ROLE_RECORDING] = { COLOR_WHITE, COLOR_RED, A_BOLD, A_REVERSE | A_BOLD },
-	[ROLE_SIMULATED] = { COLOR_BLACK, COLOR_YELLOW, A_NORMAL, A_REVERSE },
-	[ROLE_SIGNAL_GO] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_REVERSE },
-	[ROLE_SIGNAL_WAIT] = { COLOR_WHITE, COLOR_RED, A_BOLD, A_NORMAL },
-	[ROLE_SIGNAL_FULL] = { COLOR_WHITE, COLOR_BLUE, A_BOLD, A_BOLD },
-	[ROLE_TARGET_BLACK] = { COLOR_WHITE, COLOR_BLACK, A_NORMAL, A_NORMAL },
-	[ROLE_TARGET_WHITE] = { COLOR_BLACK, BRIGHT_WHITE, A_NORMAL, A_REVERSE },
+	[ROLE_TEXT] = { INK, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_LABEL] = { FAINT, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_VALUE] = { INK, PAPER, A_BOLD, A_BOLD },
+	[ROLE_BORDER] = { LINE, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_FOCUS] = { ACCENT, PAPER, A_NORMAL, A_BOLD },
+	[ROLE_TITLE] = { ACCENT, PAPER, A_BOLD, A_BOLD },
+	[ROLE_BRAND] = { ON_ACCENT, ACCENT, A_NORMAL, A_REVERSE },
+	[ROLE_KEY] = { INK, PAPER, A_BOLD, A_BOLD },
+	[ROLE_KEY_LABEL] = { ON_ACCENT, ACCENT, A_NORMAL, A_REVERSE },
+	[ROLE_SELECTED] = { ON_ACCENT, ACCENT, A_NORMAL, A_REVERSE },
+	[ROLE_CHART] = { ACCENT, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_GOOD] = { GOOD, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_WARNING] = { WARNING, PAPER, A_NORMAL, A_NORMAL },
+	[ROLE_ALERT] = { ALERT, PAPER, A_BOLD, A_BOLD },
+	[ROLE_RECORDING] = { WHITE, RED, A_BOLD, A_REVERSE | A_BOLD },
+	[ROLE_SIMULATED] = { BLACK, YELLOW, A_NORMAL, A_REVERSE },
+	[ROLE_SIGNAL_GO] = { BLACK, GREEN, A_NORMAL, A_REVERSE },
+	[ROLE_SIGNAL_WAIT] = { WHITE, RED, A_BOLD, A_NORMAL },
+	[ROLE_SIGNAL_FULL] = { WHITE, BLUE, A_BOLD, A_BOLD },
+	[ROLE_TARGET_BLACK] = { WHITE, BLACK, A_NORMAL, A_NORMAL },
+	[ROLE_TARGET_WHITE] = { BLACK, BRIGHT, A_NORMAL, A_REVERSE },
 };
 
 /* clang-format off */
@@ -72,27 +114,42 @@ const struct glyphs *theme_glyphs(bool ascii)
 	return text_starts_with(term, "linux") ? &console : &unicode;
 }
 
-static short or_else(short color, short fallback)
+/* `fallback` is for a terminal that cannot keep its own colours. */
+static short color_of(const struct palette *palette, enum tone tone, short fallback)
 {
-	return (short)(color == DEFAULT_COLOR ? fallback : color);
+	int color = tone < PALETTE_TONES ? palette->tones[tone] : (int)tone - PALETTE_TONES;
+
+	if (color == DEFAULT_COLOR)
+		return fallback;
+	/* With more than 256 colours, a number from 8 up is a mix of red, green and blue. */
+	return (short)(color == BRIGHT_WHITE && (COLORS <= BRIGHT_WHITE || COLORS > 256) ? COLOR_WHITE
+	                                                                                 : color);
 }
 
-void theme_install(uint32_t attributes[ROLE_COUNT], bool color)
+static attr_t install_role(enum role role, const struct palette *palette, bool has_default)
 {
-	color = color && has_colors() && start_color() == OK;
+	const struct style *style = &styles[role];
+	attr_t shunned = palette->shuns_bold && style->background == PAPER ? A_BOLD : A_NORMAL;
 
+	init_pair((short)(role + 1),
+	          color_of(palette, style->foreground, has_default ? DEFAULT_COLOR : COLOR_WHITE),
+	          color_of(palette, style->background, has_default ? DEFAULT_COLOR : COLOR_BLACK));
+	return (style->with_color & ~shunned) | (attr_t)COLOR_PAIR((int)role + 1);
+}
+
+void theme_install(uint32_t attributes[ROLE_COUNT], enum screen_theme theme, bool color)
+{
 	bool has_default = color && use_default_colors() == OK;
+	bool monochrome = theme == SCREEN_THEME_MONOCHROME;
+	const struct palette *palette = &palettes[monochrome ? SCREEN_THEME_TERMINAL : theme][COLORS == 256];
 
-	for (int role = 0; role < ROLE_COUNT; role++) {
-		const struct style *style = &styles[role];
-		short foreground = (short)(style->grey && COLORS >= 256 ? GREY_256 : style->foreground);
-		short background = (short)(style->background >= COLORS ? COLOR_WHITE : style->background);
+	for (enum role role = 0; role < ROLE_COUNT; role++) {
+		/* A sensor must see black turn white, whichever the terminal's background is. */
+		bool is_target = role == ROLE_TARGET_BLACK || role == ROLE_TARGET_WHITE;
 
-		attributes[role] = style->without_color;
-		if (!color)
-			continue;
-		init_pair((short)(role + 1), or_else(foreground, has_default ? DEFAULT_COLOR : COLOR_WHITE),
-		          or_else(background, has_default ? DEFAULT_COLOR : COLOR_BLACK));
-		attributes[role] = style->with_color | (attr_t)COLOR_PAIR(role + 1);
+		attributes[role] = color && (!monochrome || is_target)
+		                           ? install_role(role, palette, has_default)
+		                           : styles[role].without_color;
 	}
+	bkgdset(' ' | attributes[ROLE_TEXT]);
 }

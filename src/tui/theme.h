@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "store/general.h"
+
 enum role {
 	ROLE_TEXT,
 	ROLE_LABEL,
@@ -51,5 +53,5 @@ struct glyphs {
 /* By the locale and TERM, unless `ascii` is asked for. */
 const struct glyphs *theme_glyphs(bool ascii);
 
-/* For the painter, once ncurses has started: each role's attributes, colour pair included. */
-void theme_install(uint32_t attributes[ROLE_COUNT], bool color);
+/* For the painter, once ncurses and any colours have started: the background, and each role's attributes. */
+void theme_install(uint32_t attributes[ROLE_COUNT], enum screen_theme theme, bool color);

@@ -1,10 +1,12 @@
 /* The full-screen tester. */
 #pragma once
 
+#include "base/language.h"
 #include "bench/request.h"
 
 struct tui_options {
 	const char *replay; /* a recording to play, or NULL */
+	struct locale_wish locale_wish;
 	bool ascii, color;
 	bool latency; /* is the test to begin with */
 };

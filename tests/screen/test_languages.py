@@ -12,7 +12,7 @@ TOUR = [
     ("", "sustained"), ("", "kernel"),
     ("z", "Interval, P99.9"), ("Tab", "Lowest window"), ("Tab", "Error bound"), ("Tab", "SIM"),
     ("z F1", "this help"), ("End", "Wakes with on"),
-    ("Escape F1", "this help"),
+    ("Escape F2", "Colour theme"), ("Up", "Enter saves these settings, and copies the archive into that folder"),
     ("Escape F3", "Choose a mouse"),
     ("Escape F4", "The next run"), ("Up", "Demo fault"),
     ("Escape F5", "New profile"),

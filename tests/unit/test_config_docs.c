@@ -62,6 +62,25 @@ TEST(the_manual_has_every_key_and_range)
 	free(manual);
 }
 
+TEST(both_have_every_setting_and_its_default)
+{
+	char *manual = source("doc/mousebench.ini.5"), *example = source("conf/mousebench.ini");
+
+	for (enum general_key key = 0; key < GENERAL_KEY_COUNT; key++) {
+		const char *standard = general_text(&(struct general){ 0 }, key);
+		char entry[128];
+
+		TEXT_FORMAT(entry, ".TP\n.B %s\n", general_key_name(key));
+		if (*standard)
+			text_append(entry, sizeof entry, "Default %s.", standard);
+		assert_contains(manual, entry);
+		TEXT_FORMAT(entry, "\n;%s = %s", general_key_name(key), standard);
+		assert_contains(example, entry);
+	}
+	free(manual);
+	free(example);
+}
+
 static void assert_shows_every_key(const struct config *config)
 {
 	const struct profile *general = config_profile(config, 0), *unit = config_profile(config, 1);
@@ -94,6 +113,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_manual_has_every_key_and_range),
+		cmocka_unit_test(both_have_every_setting_and_its_default),
 		cmocka_unit_test(the_example_sets_nothing_until_uncommented),
 	};
 

@@ -136,7 +136,7 @@ TEST(a_system_profile_is_not_ours_to_rename_or_delete)
 	assert_contains(error.cause, "system.ini:2");
 	assert_int_equal(config_remove_profile(SYSTEM, USER, "lab", &error), -EPERM);
 	assert_contains(error.cause, "system.ini:2");
-	assert_int_equal(config_delete_profile(USER, "lab", &error), 0);
+	assert_int_equal(config_remove_profile(NULL, USER, "lab", &error), 0);
 	assert_string_equal(loaded("Lab").values[PROFILE_DPI], "400");
 	assert_int_equal(config_remove_profile(SYSTEM, "./" SYSTEM, "lab", &error), 0);
 	assert_file(SYSTEM, "");
@@ -149,9 +149,9 @@ TEST(deleting_keeps_the_neighbours)
 	scratch_write(
 		USER,
 		"# top\n\n[device a]\n; why\ndpi = 1\n\n# about b\n[device b]\n\n[device c]\ndpi = 3\n");
-	assert_int_equal(config_delete_profile(USER, "A", &error), 0);
-	assert_int_equal(config_delete_profile(USER, "c", &error), 0);
-	assert_int_equal(config_delete_profile(USER, "c", &error), -ENOENT);
+	assert_int_equal(config_remove_profile(NULL, USER, "A", &error), 0);
+	assert_int_equal(config_remove_profile(NULL, USER, "c", &error), 0);
+	assert_int_equal(config_remove_profile(NULL, USER, "c", &error), -ENOENT);
 	assert_file(USER, "# top\n\n# about b\n[device b]\n");
 }
 

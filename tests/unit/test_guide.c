@@ -76,11 +76,11 @@ TEST(a_distance_needs_its_unit)
 	struct error error;
 	double mm = 0;
 
-	assert_int_equal(request_parse_distance("4in", &mm, &error), 0);
+	assert_int_equal(general_parse_distance("4in", &mm, &error), 0);
 	assert_near(mm, 101.6, 1e-9);
-	assert_int_equal(request_parse_distance("12.5 CM", &mm, &error), 0);
+	assert_int_equal(general_parse_distance("12.5 CM", &mm, &error), 0);
 	for (size_t i = 0; i < ARRAY_LEN(bad); i++)
-		assert_int_equal(request_parse_distance(bad[i], &mm, &error), -EINVAL);
+		assert_int_equal(general_parse_distance(bad[i], &mm, &error), -EINVAL);
 	assert_near(mm, 125, 0);
 }
 

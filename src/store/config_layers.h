@@ -1,0 +1,51 @@
+/* The two INI files as they are written, section by section: what loading merges and saving edits. */
+#pragma once
+
+#include "store/general.h"
+#include "store/ini_file.h"
+
+#define DEVICE_WORD "device"
+#define GENERAL_WORD "general"
+
+/* One [device NAME] section as its file has it. */
+struct section {
+	struct profile profile;
+	size_t heading;                     /* an index into the file's lines */
+	size_t key_line[PROFILE_KEY_COUNT]; /* likewise; 0 for a key that is absent, as against empty */
+};
+
+struct general_section {
+	struct general general;
+	bool present;
+	size_t heading, key_line[GENERAL_KEY_COUNT];
+};
+
+struct layer {
+	struct ini_file file;
+	struct general_section general;
+	struct section *sections;
+	size_t count, capacity;
+};
+
+struct layers {
+	struct layer system, user;
+};
+
+/* Release `layers` whether or not this succeeds. */
+int layers_read(struct layers *layers, const char *system_path, const char *user_path, struct error *error);
+void layers_release(struct layers *layers);
+
+/* The user's value, else the system's. Either section may be NULL. */
+const char *layers_value(const struct section *system, const struct section *user, enum profile_key key);
+void layers_general(const struct layers *layers, struct general *general);
+
+/* Fills the layer in from its file. */
+int layer_read_sections(struct layer *layer, struct error *error);
+void layer_release(struct layer *layer);
+
+const struct section *layer_find(const struct layer *layer, const char *name);
+
+/* How the file spells things. */
+enum ini_syntax layer_profile_syntax(enum profile_key key);
+enum ini_syntax layer_general_syntax(enum general_key key);
+void layer_spell_title(char out[INI_LINE_SIZE], const char *name);
