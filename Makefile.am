@@ -134,22 +134,27 @@ libmousebench_a_SOURCES = \
 
 dist_man_MANS = doc/mousebench.1 doc/mousebench.ini.5
 dist_doc_DATA = README conf/mousebench.ini $(topics)
-dist_pkgdata_DATA = conf/70-mousebench.rules conf/mousebench-watch.service
+dist_bashcompletion_DATA = contrib/completion/mousebench.bash
+dist_zshcompletion_DATA = contrib/completion/_mousebench
+dist_udevrules_DATA = conf/70-mousebench.rules
+systemdsystemunit_DATA = mousebench-watch.service
+CLEANFILES = mousebench-watch.service
 topics = \
 	doc/archive.md doc/buttons.md doc/compare.md doc/contributing.md doc/export.md doc/formats.md \
-	doc/gaps.md doc/history.md doc/import.md doc/light.md doc/metrics.md doc/motion.md doc/performance.md \
-	doc/plots.md doc/power-audit.md doc/power.md doc/probe-firmware.md doc/probe-protocol.md doc/probe.md \
-	doc/scripts.md doc/troubleshooting.md doc/wheel.md
+	doc/gaps.md doc/history.md doc/import.md doc/install.md doc/light.md doc/metrics.md doc/motion.md \
+	doc/performance.md doc/plots.md doc/power-audit.md doc/power.md doc/probe-firmware.md \
+	doc/probe-protocol.md doc/probe.md doc/scripts.md doc/troubleshooting.md doc/wheel.md
 
 EXTRA_DIST = \
 	contrib/check contrib/common.sh contrib/packages contrib/run contrib/verify \
 	tests/conftest.py tests/pytest.ini tests/run \
 	tests/bench/cost.py tests/bench/run tests/bench/scale.py \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
-	tests/cli/test_diagnosis.py tests/cli/test_doctor.py tests/cli/test_export.py tests/cli/test_faults.py \
-	tests/cli/test_flash.py tests/cli/test_formats.py tests/cli/test_history.py tests/cli/test_import.py \
-	tests/cli/test_languages.py tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py \
-	tests/cli/test_plot.py tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_completion.py tests/cli/test_diagnosis.py tests/cli/test_doctor.py \
+	tests/cli/test_export.py tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py \
+	tests/cli/test_history.py tests/cli/test_import.py tests/cli/test_languages.py \
+	tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py tests/cli/test_plot.py \
+	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
 	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
@@ -167,6 +172,13 @@ EXTRA_DIST = \
 	tests/support/leaks.supp tests/support/paths.py tests/support/picture.py tests/support/program.py \
 	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
 	tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
+
+EXTRA_DIST += \
+	.ci/run .clang-format .clang-tidy .flake8 conf/mousebench-watch.service contrib/deb contrib/debian tests/smoke
+
+mousebench-watch.service: conf/mousebench-watch.service Makefile
+	$(AM_V_GEN)sed 's|^ExecStart=mousebench |ExecStart=$(bindir)/mousebench |' \
+		$(srcdir)/conf/mousebench-watch.service >$@
 
 # For every test program that does not say otherwise.
 LDADD = tests/libsupport.a libmousebench.a $(DEPS_LIBS) $(CMOCKA_LIBS)
@@ -209,6 +221,9 @@ endif
 check-local: $(bin_PROGRAMS) $(check_PROGRAMS)
 	@BUILDDIR='$(abs_builddir)' TOP_SRCDIR='$(abs_srcdir)' UNIT_TESTS='$(unit_tests)' \
 		$(srcdir)/tests/run $(TESTFLAGS)
+
+installcheck-local:
+	$(srcdir)/tests/smoke '$(DESTDIR)$(bindir)/mousebench'
 
 .PHONY: bench
 bench: $(bin_PROGRAMS) $(guest_programs)

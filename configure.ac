@@ -38,6 +38,7 @@ AS_IF([test "$have_cairo" = yes],
 	[test "$with_cairo" = no], [AC_MSG_NOTICE([as asked, leaving out pictures (the plot command)])],
 	[AC_MSG_NOTICE([cairo is missing: leaving out pictures (the plot command)])])
 
+AC_ARG_VAR([MSGFMT], [gettext's compiler of translations; false leaves them out])
 AC_CHECK_PROGS([MSGFMT], [msgfmt], [false])
 AM_CONDITIONAL([HAVE_MSGFMT], [test "$MSGFMT" != false])
 AS_IF([test "$MSGFMT" = false], [AC_MSG_NOTICE([gettext's msgfmt is missing: leaving out the translations])])
@@ -46,7 +47,7 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AS_IF([test "$have_cmocka" = no], [AC_MSG_NOTICE([cmocka is missing: leaving out the unit tests])])
 
-AC_ARG_VAR([AVR_CC], [C compiler for the probe's firmware])
+AC_ARG_VAR([AVR_CC], [C compiler for the probe's firmware; false leaves it out])
 AC_CHECK_PROGS([AVR_CC], [avr-gcc], [false])
 AC_CHECK_PROGS([AVR_OBJCOPY], [avr-objcopy], [false])
 AC_MSG_CHECKING([whether the probe's firmware can be built])
@@ -63,6 +64,18 @@ PKG_CHECK_MODULES([SIMAVR], [simavr libelf], [have_simavr=yes], [have_simavr=no]
 SIMAVR_CFLAGS=$(echo " $SIMAVR_CFLAGS" | sed 's/ -I/ -isystem /g')
 AM_CONDITIONAL([HAVE_FIRMWARE_TESTS], [test "$have_avr_gcc $have_simavr" = "yes yes"])
 AS_IF([test "$have_simavr" = no], [AC_MSG_NOTICE([simavr or libelf is missing: leaving out the firmware's tests])])
+
+# MB_DIRECTORY(NAME, CONTENTS, DEFAULT).
+AC_DEFUN([MB_DIRECTORY],
+	[AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1=DIR], [where $2 goes @<:@PREFIX/$3@:>@])],
+		[AS_CASE([$withval], [yes | no], [AC_MSG_ERROR([--with-$1 needs a directory])])],
+		[with_$1='${prefix}/$3'])
+	AC_SUBST([$1], [$with_$1])])
+MB_DIRECTORY([systemdsystemunitdir], [the unit], [lib/systemd/system])
+# Not where udev reads it: it takes the mice from the group "input", which is the administrator's to decide.
+MB_DIRECTORY([udevrulesdir], [the file of udev rules], [share/mousebench])
+MB_DIRECTORY([bashcompletiondir], [the completion for bash], [share/bash-completion/completions])
+MB_DIRECTORY([zshcompletiondir], [the completion for zsh], [share/zsh/site-functions])
 
 WARNINGS="-Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wformat=2 -Wvla -Wundef -Wwrite-strings -Wno-missing-field-initializers"

@@ -77,10 +77,10 @@ need() {
 	apt_install "${missing[@]}"
 }
 
-# What configure looks for: the libraries, and the firmware's compiler with its own.
+# What configure looks for: the libraries, and whatever the build can do without.
 present_libraries() {
 	local sign
-	awk '$1 == "firmware" || $3 ~ /^library:/ { print $3 }' "$top/contrib/packages" | while read -r sign; do
+	awk '$1 == "optional" || $1 == "firmware" || $3 ~ /^library:/ { print $3 }' "$top/contrib/packages" | while read -r sign; do
 		! is_present "$sign" || echo "$sign"
 	done
 }
