@@ -69,10 +69,10 @@ void language_start(struct locale_wish *wish)
 bool language_choose(const struct locale_wish *wish, int language)
 {
 	const char *code = language == LANGUAGE_OF_LOCALE ? wish->languages : language_codes[language];
+	const char *header = ""; /* the message under which a catalogue keeps its header */
 
 	setenv("LANGUAGE", can_show(code) ? code : ENGLISH, 1);
 	/* This also makes gettext forget the translations that it has looked up. */
 	textdomain(PACKAGE_TARNAME);
-	/* The empty message gives a catalogue's header. */
-	return language == LANGUAGE_OF_LOCALE || strcmp(code, ENGLISH) == 0 || *gettext("");
+	return language == LANGUAGE_OF_LOCALE || strcmp(code, ENGLISH) == 0 || *gettext(header);
 }

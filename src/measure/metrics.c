@@ -39,7 +39,9 @@ static const struct metric_info metrics[METRIC_COUNT] = {
 	[METRIC_LOWEST_HZ] = { RATE("lowest_500ms_hz", N_("Lowest window"), "Hz",
 		N_("the slowest 500 ms")) },
 	[METRIC_WINDOW_P5_HZ] = { RATE("window_p5_hz", N_("Window P5"), "Hz",
+		/* xgettext:no-c-format */
 		N_("5 % of the windows are slower")) },
+	/* xgettext:no-c-format */
 	[METRIC_WORST5_HZ] = { RATE("worst5_windows_hz", N_("Worst 5 % of windows"), "Hz",
 		N_("their mean rate")) },
 	[METRIC_PEAK_HZ] = { RATE("peak_hz", N_("Peak"), "Hz",

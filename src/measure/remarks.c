@@ -20,6 +20,7 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_TOO_SHORT] = { "too_short",
 		N_("A rate test needs {min_duration_s} s and {min_reports} reports. Keep moving for longer.") },
 	[REMARK_COARSE_CLOCK] = { "coarse_clock",
+		/* xgettext:no-c-format */
 		N_("The timestamps are too coarse for these intervals: steps of {grain_us} us, and {zero_pct} % "
 		   "of the intervals are zero. Record with microsecond kernel times.") },
 	[REMARK_OVERRUN] = { "overrun",
@@ -124,6 +125,7 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		N_("Polls went by with no report in steady motion (skipped: {skipped_polls}, or {skipped_pct} for "
 		   "every 100 reports). Try a port with no hub, a nearer receiver, or the next lower rate."), true },
 	[REMARK_BUNCHED] = { "bunched",
+		/* xgettext:no-c-format */
 		N_("The rate is about {sustained_hz} Hz and uneven: {bunched_pct} % of the reports come hard on the "
 		   "heels of another. Bluetooth and remote links deliver in such bunches. Compare with a cable or "
 		   "the mouse's own receiver."), true },
@@ -206,6 +208,7 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		N_("Every flick faded out alike, over {stop_ms} ms or more, as through a smoothing filter. Turn "
 		   "smoothing or ripple control off, or lower the DPI, and retest with harder stops."), true },
 	[REMARK_SNAPPING] = { "angle_snapping",
+		/* xgettext:no-c-format */
 		N_("The lines were dead level for {flat_pct} % of their length, which a free hand rarely manages. "
 		   "Turn angle snapping or prediction off, and retest with no edge to guide the mouse."), true },
 	[REMARK_MOTION_LIMITS] = { "indicators_only",

@@ -125,6 +125,7 @@ static void write_medians(struct layout *layout, const json_t *comparison, enum 
 	                                                          : _("Median interval, in us"));
 	layout_right(layout, MEDIAN_END, _("median"));
 	layout_right(layout, MEDIAN_DELTA_END, _("difference"));
+	/* xgettext:no-c-format */
 	layout_right(layout, MEDIAN_INTERVAL_END, _("95 % interval"));
 	layout_newline(layout);
 	json_array_foreach(json_at(comparison, "median.intervals"), i, interval) {
