@@ -7,8 +7,6 @@
 #include "base/text.h"
 #include "tui/app.h"
 
-#define COMPLAINT_ROWS 3
-
 const char *const form_no_yes[] = { N_("no"), N_("yes"), NULL };
 
 static void draw_text(struct area box, const struct field *field, size_t cursor)
@@ -80,6 +78,13 @@ static void draw_fields(struct form *form, struct area area)
 	}
 }
 
+/* From row `y` down; returns the row after it. */
+static int draw_complaint(struct area area, int y, const struct error *complaint)
+{
+	return area_paragraph(area, area_paragraph(area, y, ROLE_ALERT, complaint->cause), ROLE_TEXT,
+	                      complaint->remedy);
+}
+
 static void draw(struct app *app, struct area area)
 {
 	struct form *form = &app->form;
@@ -90,10 +95,10 @@ static void draw(struct app *app, struct area area)
 	struct area inside = area_box(area, form->title, place, true);
 
 	if (form->complaint.cause[0]) {
-		struct area below = area_take_bottom(&inside, COMPLAINT_ROWS);
+		/* Drawing below the area shows nothing, and counts the rows. */
+		int rows = draw_complaint(inside, inside.height, &form->complaint) - inside.height;
 
-		area_paragraph(below, area_paragraph(below, 0, ROLE_ALERT, form->complaint.cause), ROLE_TEXT,
-		               form->complaint.remedy);
+		draw_complaint(area_take_bottom(&inside, MIN(rows, inside.height - 1)), 0, &form->complaint);
 	}
 	draw_fields(form, inside);
 }
