@@ -152,9 +152,9 @@ EXTRA_DIST = \
 	tests/cli/test_analyze.py tests/cli/test_bringup.py tests/cli/test_compare.py \
 	tests/cli/test_completion.py tests/cli/test_diagnosis.py tests/cli/test_doctor.py \
 	tests/cli/test_export.py tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py \
-	tests/cli/test_history.py tests/cli/test_import.py tests/cli/test_languages.py \
-	tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py tests/cli/test_plot.py \
-	tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
+	tests/cli/test_general.py tests/cli/test_history.py tests/cli/test_import.py \
+	tests/cli/test_languages.py tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py \
+	tests/cli/test_plot.py tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
 	tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
@@ -166,7 +166,7 @@ EXTRA_DIST = \
 	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_faults.py \
 	tests/screen/test_history.py tests/screen/test_languages.py tests/screen/test_latency.py \
 	tests/screen/test_light.py tests/screen/test_picture.py tests/screen/test_plots.py \
-	tests/screen/test_tester.py \
+	tests/screen/test_setup.py tests/screen/test_tester.py \
 	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
 	tests/support/guest_image.py tests/support/guest_probe.py tests/support/languages.py \
 	tests/support/leaks.supp tests/support/paths.py tests/support/picture.py tests/support/program.py \
@@ -209,8 +209,8 @@ unit_tests = \
 	tests/unit/test_expect tests/unit/test_export tests/unit/test_formats tests/unit/test_formats_evtest \
 	tests/unit/test_formats_latency tests/unit/test_formats_libinput tests/unit/test_formats_logs \
 	tests/unit/test_frames tests/unit/test_gaps tests/unit/test_gaps_pane tests/unit/test_gaps_simulated \
-	tests/unit/test_guide tests/unit/test_ini tests/unit/test_input tests/unit/test_keys \
-	tests/unit/test_latency tests/unit/test_motion tests/unit/test_motion_simulated \
+	tests/unit/test_general tests/unit/test_guide tests/unit/test_ini tests/unit/test_input \
+	tests/unit/test_keys tests/unit/test_latency tests/unit/test_motion tests/unit/test_motion_simulated \
 	tests/unit/test_profile tests/unit/test_rate tests/unit/test_rate_property tests/unit/test_recorder \
 	tests/unit/test_reel tests/unit/test_repeat tests/unit/test_session tests/unit/test_session_light \
 	tests/unit/test_session_link tests/unit/test_session_touch tests/unit/test_simulator \

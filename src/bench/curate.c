@@ -154,21 +154,21 @@ void curate_backup_name(char out[PATH_MAX], const char *folder, int number)
 	text_append(out, PATH_MAX, ".db");
 }
 
-int curate_backup_into(const char *archive_path, const char *folder, char path[PATH_MAX], struct error *error)
+int curate_backup_into(const char *archive_path, const char *folder, char out[PATH_MAX], struct error *error)
 {
-	char typed[PATH_MAX];
+	char name[PATH_MAX];
 	int number = 1;
 
 	do {
-		curate_backup_name(typed, folder, number++);
-		files_expand_home(path, PATH_MAX, typed);
-	} while (access(path, F_OK) == 0);
+		curate_backup_name(name, folder, number++);
+		files_expand_home(out, PATH_MAX, name);
+	} while (access(out, F_OK) == 0);
 
-	int status = files_make_parents(path);
+	int status = files_make_parents(out);
 
 	if (status < 0)
-		return error_set(error, -status, _("cannot write %s: %s"), path, error_name(status));
-	return curate_backup(archive_path, path, false, error);
+		return error_set(error, -status, _("cannot write %s: %s"), out, error_name(status));
+	return curate_backup(archive_path, out, false, error);
 }
 
 int curate_parse_age(const char *age, char utc[CLOCK_TEXT_SIZE], struct error *error)

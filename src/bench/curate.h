@@ -29,9 +29,8 @@ int curate_backup(const char *archive_path, const char *path, bool replace, stru
 /* Today's backup of that number, from 1, in `folder`, which may be "" or start with ~/. */
 void curate_backup_name(char out[PATH_MAX], const char *folder, int number);
 
-/* Makes the folder, and takes the first such name that is free, which it leaves in `path`. */
-int curate_backup_into(const char *archive_path, const char *folder, char path[PATH_MAX],
-                       struct error *error);
+/* Makes the folder, and takes the first such name that is free, which it leaves in `out`. */
+int curate_backup_into(const char *archive_path, const char *folder, char out[PATH_MAX], struct error *error);
 
 /* The time so long ago, for a query; `age` is written like 90d or 12h. */
 int curate_parse_age(const char *age, char utc[CLOCK_TEXT_SIZE], struct error *error);
