@@ -7,13 +7,36 @@
 #include "tui/diagnosis_panes.h"
 
 #define COLUMN_WIDTH_MIN 26
+#define WORST_GAPS_WIDTH_MIN 20
 #define UNIT_WIDTH 3
+/* The frame, the mark, a figure of five digits and its unit. */
+#define WIDTH_BESIDE_LABEL (4 + 2 + 6 + UNIT_WIDTH)
 #define ROW_WIDTH_MAX 34
 #define TIME_END 7
 #define LENGTH_END 14
 #define RATE_END 20
 /* A frame, a heading and the list. */
 #define WINDOWS_HEIGHT (WORST_WINDOWS + 3)
+
+static const struct {
+	enum metric metric;
+	enum cause cause;
+} rows[] = {
+	{ METRIC_GAPS_HAND, CAUSE_HAND },
+	{ METRIC_GAPS_LATE, CAUSE_LATE },
+	{ METRIC_GAPS_SKIPPED, CAUSE_SKIP },
+	{ METRIC_GAPS_STALLS, CAUSE_STALL },
+	{ METRIC_GAPS_UNEXPLAINED, CAUSE_UNEXPLAINED },
+	{ METRIC_GAPS_OVERRUNS, CAUSE_OVERRUN },
+	{ METRIC_GAPS_SUSPENDS, CAUSE_SUSPEND },
+	{ METRIC_GAPS_PERIOD_US },
+	{ METRIC_GAPS_LATE_PCT },
+	{ METRIC_GAPS_SKIPPED_PCT },
+	{ METRIC_GAPS_BUNCHED_PCT },
+	{ METRIC_GAPS_PERIODIC_MS },
+	{ METRIC_GAPS_LEVEL_SWITCHES },
+	{ METRIC_GAPS_LINK_LIMIT_HZ },
+};
 
 /* Returns the column where it starts. */
 static int draw_number(struct area area, int end_x, int y, double value, int decimals)
@@ -30,25 +53,6 @@ static int draw_number(struct area area, int end_x, int y, double value, int dec
 
 static void draw_counts(struct area area, const struct result *result)
 {
-	static const struct {
-		enum metric metric;
-		enum cause cause;
-	} rows[] = {
-		{ METRIC_GAPS_HAND, CAUSE_HAND },
-		{ METRIC_GAPS_LATE, CAUSE_LATE },
-		{ METRIC_GAPS_SKIPPED, CAUSE_SKIP },
-		{ METRIC_GAPS_STALLS, CAUSE_STALL },
-		{ METRIC_GAPS_UNEXPLAINED, CAUSE_UNEXPLAINED },
-		{ METRIC_GAPS_OVERRUNS, CAUSE_OVERRUN },
-		{ METRIC_GAPS_SUSPENDS, CAUSE_SUSPEND },
-		{ METRIC_GAPS_PERIOD_US },
-		{ METRIC_GAPS_LATE_PCT },
-		{ METRIC_GAPS_SKIPPED_PCT },
-		{ METRIC_GAPS_BUNCHED_PCT },
-		{ METRIC_GAPS_PERIODIC_MS },
-		{ METRIC_GAPS_LEVEL_SWITCHES },
-		{ METRIC_GAPS_LINK_LIMIT_HZ },
-	};
 	int end_x = MIN(area.width, ROW_WIDTH_MAX) - UNIT_WIDTH, y = 0;
 
 	for (size_t i = 0; i < ARRAY_LEN(rows); i++) {
@@ -64,6 +68,15 @@ static void draw_counts(struct area area, const struct result *result)
 		area_text(area_part(area, 2, y, number_x - 3, 1), 0, 0, ROLE_LABEL, "%s", _(info->label));
 		area_text(area, end_x + 1, y++, ROLE_LABEL, "%s", figure->why ? "" : info->unit);
 	}
+}
+
+static int counts_width(void)
+{
+	int widest = 0;
+
+	for (size_t i = 0; i < ARRAY_LEN(rows); i++)
+		widest = MAX(widest, text_width(_(metric_info(rows[i].metric)->label)));
+	return widest + WIDTH_BESIDE_LABEL;
 }
 
 static int decimals_for(double value)
@@ -159,7 +172,10 @@ static void draw_unjudged(struct area area, const char *why)
 void pane_gaps_draw(struct area area, const struct analysis *analysis, const struct result *result)
 {
 	int columns = CLAMP(area.width / COLUMN_WIDTH_MIN, 1, 3), width = area.width / columns;
-	int first = area.width - (columns - 1) * width;
+	int share = area.width - (columns - 1) * width;
+	/* Long labels borrow from the second column, which can do without the causes' names. */
+	int borrowed = columns >= 2 ? CLAMP(counts_width() - share, 0, width - WORST_GAPS_WIDTH_MIN) : 0;
+	int first = share + borrowed, second = width - borrowed;
 	struct gap_ledger ledger;
 
 	if (!chart_gaps(analysis, result, &ledger)) {
@@ -169,9 +185,9 @@ void pane_gaps_draw(struct area area, const struct analysis *analysis, const str
 	draw_counts(area_box(area_part(area, 0, 0, first, area.height), _("Gaps by cause"), NULL, false),
 	            result);
 	if (columns >= 2)
-		draw_worst_gaps(
-			area_box(area_part(area, first, 0, width, area.height), _("Worst gaps"), NULL, false),
-			&ledger);
+		draw_worst_gaps(area_box(area_part(area, first, 0, second, area.height), _("Worst gaps"),
+		                         NULL, false),
+		                &ledger);
 	if (columns == 3)
-		draw_last_column(area_part(area, first + width, 0, width, area.height), &ledger, analysis);
+		draw_last_column(area_part(area, first + second, 0, width, area.height), &ledger, analysis);
 }

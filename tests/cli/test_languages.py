@@ -4,11 +4,22 @@ import subprocess
 
 import pytest
 
-from support.languages import CODES, translator
+from support.languages import CODES, translator, width
 from support.paths import SOURCE, TESTS
 
 GERMAN = {"LANGUAGE": "de"}
 MOTTO = "Measures how a mouse really behaves."
+# The columns that the screen has at 80x24 for words in fixed places, many of which only a fault brings up.
+ROOM = {
+    4: ["HELD", "free"],
+    6: ["up", "down", "left", "right"],
+    7: ["press", "release", "unknown", "bounce", "dropout", "hi-res", "at s"],
+    8: ["Presses", "Clicks", "Doubles", "Bounces", "Dropouts", "Min hold", "Min gap",
+        "middle", "side", "extra", "forward", "back", "task"],
+    12: ["Up", "Down", "Left", "Right", "Ten notches", "no input", "interrupted", "too short", "coarse clock"],
+    14: ["as asked", "unfinished", "interrupted", "not used", "too few", "too many", "some missed", "reversed",
+         "hesitated", "count by feel", "under way"],
+}
 
 
 def messages(po_text):
@@ -35,6 +46,14 @@ def test_no_string_is_missing_or_stale(source_strings, code):
     assert set(catalogue) == source_strings
     for english, translation in catalogue.items():
         assert sorted(re.findall(r"{\w+}", translation)) == sorted(re.findall(r"{\w+}", english))
+
+
+@pytest.mark.parametrize("code", CODES)
+def test_words_fit_their_places(source_strings, code):
+    translate = translator(code)
+    for columns, words in ROOM.items():
+        assert set(words) <= source_strings
+        assert [translate(word) for word in words if width(translate(word)) > columns] == [], f"{columns} columns"
 
 
 @pytest.mark.parametrize("code", CODES)

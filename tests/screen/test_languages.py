@@ -1,10 +1,9 @@
 """A tour of every view at 80x24. `contrib/check screen -k 'tour and ja' -rP` prints the screens."""
 import re
-import unicodedata
 
 import pytest
 
-from support.languages import CODES, translator
+from support.languages import CODES, translator, width
 
 EDGES = "│┃╮┓╯┛|+#"
 # The keys that lead to each stop, and a text that is there and was not at the stop before.
@@ -29,10 +28,6 @@ TOUR = [
 ]
 STEPS = [["Click", "Double-click", "Hold and drag"], ["Up", "Down", "Left", "Right", "Ten notches"],
          ["Flicks", "Lines", "Circles"], ["Pass 1", "Pass 2", "Pass 3"]]
-
-
-def width(text):
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def check_layout(text, ascii):
