@@ -159,9 +159,12 @@ TEST(search_words_are_literal_and_ignore_case)
 
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++)
 		assert_listed(archive, (struct archive_query){ .text = cases[i][0] }, cases[i][1]);
-	assert_int_equal(assert_listed(archive, (struct archive_query){ NULL, 1, 1 }, "2:ok"), 3);
-	assert_int_equal(assert_listed(archive, (struct archive_query){ "viper", 1, 0 }, "1:ok"), 2);
-	assert_int_equal(assert_listed(archive, (struct archive_query){ NULL, SIZE_MAX, 1 }, ""), 3);
+	assert_int_equal(assert_listed(archive, (struct archive_query){ .offset = 1, .limit = 1 }, "2:ok"),
+	                 3);
+	assert_int_equal(
+		assert_listed(archive, (struct archive_query){ .text = "viper", .offset = 1 }, "1:ok"), 2);
+	assert_int_equal(assert_listed(archive, (struct archive_query){ .offset = SIZE_MAX, .limit = 1 }, ""),
+	                 3);
 	archive_close(archive);
 }
 
