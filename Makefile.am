@@ -154,24 +154,25 @@ EXTRA_DIST = \
 	tests/cli/test_export.py tests/cli/test_faults.py tests/cli/test_flash.py tests/cli/test_formats.py \
 	tests/cli/test_general.py tests/cli/test_history.py tests/cli/test_import.py \
 	tests/cli/test_languages.py tests/cli/test_latency.py tests/cli/test_layers.py tests/cli/test_light.py \
-	tests/cli/test_plot.py tests/cli/test_power_audit.py tests/cli/test_profile.py tests/cli/test_runs.py \
-	tests/cli/test_scripts.py tests/cli/test_usage.py \
+	tests/cli/test_manual.py tests/cli/test_plot.py tests/cli/test_power_audit.py \
+	tests/cli/test_profile.py tests/cli/test_runs.py tests/cli/test_scripts.py tests/cli/test_usage.py \
 	tests/fixtures/keyboard-and-mouse.yml tests/fixtures/latency-tester.csv tests/fixtures/record.py \
 	tests/fixtures/scripted.evemu tests/fixtures/scripted.evtest tests/fixtures/scripted.yml \
 	tests/fixtures/two-mice.yml tests/fixtures/xlat.csv \
 	tests/guest/init tests/guest/test_diagnosis.py tests/guest/test_doctor.py tests/guest/test_export.py \
 	tests/guest/test_faults.py tests/guest/test_harness.py tests/guest/test_latency.py \
-	tests/guest/test_light.py tests/guest/test_light_terminal.py tests/guest/test_power_audit.py \
-	tests/guest/test_power_watch.py tests/guest/test_rate.py \
+	tests/guest/test_light.py tests/guest/test_light_terminal.py tests/guest/test_manual.py \
+	tests/guest/test_power_audit.py tests/guest/test_power_watch.py tests/guest/test_rate.py \
 	tests/screen/test_compare.py tests/screen/test_diagnosis.py tests/screen/test_faults.py \
 	tests/screen/test_history.py tests/screen/test_languages.py tests/screen/test_latency.py \
-	tests/screen/test_light.py tests/screen/test_picture.py tests/screen/test_plots.py \
-	tests/screen/test_setup.py tests/screen/test_tester.py \
+	tests/screen/test_light.py tests/screen/test_manual.py tests/screen/test_picture.py \
+	tests/screen/test_plots.py tests/screen/test_setup.py tests/screen/test_tester.py \
 	tests/support/archive.py tests/support/guest.py tests/support/guest_display.py \
 	tests/support/guest_image.py tests/support/guest_probe.py tests/support/languages.py \
-	tests/support/leaks.supp tests/support/paths.py tests/support/picture.py tests/support/program.py \
-	tests/support/recordings.py tests/support/result.py tests/support/sanitizers.py \
-	tests/support/screen.py tests/support/sysfs.py tests/support/waiting.py
+	tests/support/latency_tester.py tests/support/leaks.supp tests/support/manual.py \
+	tests/support/paths.py tests/support/picture.py tests/support/program.py tests/support/recordings.py \
+	tests/support/result.py tests/support/sanitizers.py tests/support/screen.py tests/support/sysfs.py \
+	tests/support/waiting.py
 
 EXTRA_DIST += \
 	.ci/run .clang-format .clang-tidy .flake8 conf/mousebench-watch.service contrib/deb contrib/debian tests/smoke

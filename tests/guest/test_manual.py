@@ -1,0 +1,99 @@
+"""The manual's examples that look at devices or change the system, as they are written."""
+import contextlib
+import re
+import signal
+
+import pytest
+
+from support import manual
+from support.guest import scripted_mouse
+from support.guest_image import find_tool
+from support.guest_probe import GuestProbe
+from support.paths import SOURCE
+
+EXAMPLES = manual.examples("guest")
+SETTING_UP = [example for example in EXAMPLES if re.search(r"^sudo (?!(build/)?mousebench)|--db /var", example.command)]
+SUDO = '#!/bin/sh\nexec "$@"\n'
+LOADER = '#!/bin/sh\nfor image; do :; done\ncp "$image" /tmp/loaded\n'
+IMAGE = ":040000000C94340028\n:00000001FF\n"
+# There is no systemd here. This starts the installed unit's command, and gives it time to open its archive.
+SYSTEMCTL = """#!/bin/sh -e
+test "$1 $2" = "enable --now"
+command=$(sed -n 's/^ExecStart=//p' "/etc/systemd/system/$3.service")
+mkdir -p /var/lib/mousebench
+setsid $command >/tmp/journal 2>&1 </dev/null &
+until grep -q present /tmp/journal; do kill -0 $!; sleep 0.1; done
+"""
+
+
+def furnish(guest, **stand_ins):
+    """Returns the words that put the stand-ins on a command's PATH."""
+    for name, script in {"sudo": SUDO, **stand_ins}.items():
+        guest.write(f"/tmp/bin/{name}", script)
+    guest.output("chmod +x /tmp/bin/*; ln -s /bin build; mkdir -p /var/lib/prometheus/node-exporter")
+    return "PATH=/tmp/bin:$PATH"
+
+
+def open_the_screen(guest, command):
+    tester = guest.screen(command)
+    tester.wait_for("0627:0001")
+    tester.keys("u")
+    tester.wait_for("> 1-1")
+
+
+def watch(guest, command):
+    job = guest.start(f"exec env {command}")
+    job.wait_for("1-1 QEMU USB Mouse")
+    job.signal(signal.SIGINT)
+    assert "Saved as run 1" in job.wait().expect(0).stderr
+
+
+def rest_and_move(guest, command):
+    job = guest.start(command)
+    for prompt in (f"{policy} {cycle}/3" for policy in ("auto", "on") for cycle in (1, 2, 3)):
+        job.wait_for(f"{prompt}: NOW move")
+        guest.move(10)
+    job.wait().expect(0)
+
+
+def flash(guest, command):
+    for path in ("/bin/firmware/mousebench-probe.hex", "old.hex"):
+        guest.write(path, IMAGE)
+    with contextlib.closing(GuestProbe(guest, "2.0")) as probe:
+        probe.plug()
+        guest.output(f"trap 'rm -r /bin/firmware' EXIT; {command}")
+    assert guest.read("/tmp/loaded") == IMAGE
+
+
+def with_a_viper(guest, command):
+    assert "Viper" in guest.output(scripted_mouse("--name Viper move:125:100000") + command)
+
+
+def plainly(guest, command):
+    assert guest.output(command)
+
+
+WAYS = [(r"mousebench( --ascii)?$", open_the_screen), ("--watch", watch), ("--guided", rest_and_move),
+        (" flash", flash), ("viper", with_a_viper), ("", plainly)]
+
+
+@pytest.mark.parametrize("example", [each for each in EXAMPLES if each not in SETTING_UP], ids=manual.title)
+def test_example(guest, example):
+    run = next(way for pattern, way in WAYS if re.search(pattern, example.command))
+    run(guest, f"{furnish(guest, teensy_loader_cli=LOADER)} {example.command}")
+
+
+def test_the_steps_that_grant_the_mice_and_start_the_watch(boot_guest):
+    guest = boot_guest(programs=["udevadm", "install", find_tool("groupadd"), find_tool("usermod")])
+    path = furnish(guest, systemctl=SYSTEMCTL)
+    for name in ("70-mousebench.rules", "mousebench-watch.service"):
+        guest.write(f"conf/{name}", (SOURCE / "conf" / name).read_text())
+    guest.write("/etc/udev/rules.d/60-input-id.rules", 'SUBSYSTEM=="input", IMPORT{builtin}="input_id"\n')
+    guest.output("mkdir -p /etc/systemd/system; ln -s udevadm /bin/systemd-udevd; systemd-udevd --daemon")
+    # Whichever page has it first, the unit is started once it has been copied, and its archive is read last.
+    for example in sorted(SETTING_UP, key=lambda each: ("--db" in each.command, "systemctl" in each.command)):
+        guest.output(f"{path} {example.command}")
+    # The watch reaches its archive with its first commit.
+    guest.wait_for(f"{path} {example.command} | grep power", timeout=30)
+    assert re.search(r"^mousebench:.*:root$", guest.read("/etc/group"), re.MULTILINE)
+    guest.wait_for(f"stat -c %G {guest.node()} | grep -x mousebench")

@@ -1,0 +1,15 @@
+"""The manual's first command."""
+import pytest
+
+from support import manual
+from support.paths import BUILD, SOURCE
+
+
+@pytest.mark.skipif(BUILD != SOURCE / "build", reason="contrib/run would make another build than the one under test")
+@pytest.mark.parametrize("example", manual.examples("screen"), ids=manual.title)
+def test_example(screen, example):
+    """Always with --demo, which leaves this machine's mice alone."""
+    tester = screen.command(SOURCE / example.command.split()[0], "--demo")
+    tester.wait_for("nominal 8000 Hz")
+    tester.keys("q")
+    assert tester.wait_exit() == 0
