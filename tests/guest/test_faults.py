@@ -167,7 +167,8 @@ def test_100_replugs_leak_nothing(exact_guest):
 
 def test_sudo_measures_as_root_and_leaves_the_files_to_the_user(exact_guest):
     exact_guest.output(f"""cd ~tester; export HOME=$PWD SUDO_UID=1000 SUDO_GID=1000 SUDO_USER=tester
-        {MOVING} {RATE} && mousebench export 1 --format csv -o run.csv && mousebench profile create Desk id=1209:0001""")
+        {MOVING} {RATE} && mousebench export 1 --format csv -o run.csv &&
+        mousebench profile create Desk id=1209:0001""")
     assert exact_guest.output("find ~tester ! -user tester -o ! -group tester") == ""
     result = exact_guest.json("mousebench show 1 --json", user="tester")
     assert_whole(result)
