@@ -68,6 +68,10 @@ def test_english_is_the_fallback(mousebench, env):
     assert MOTTO in mousebench("--help", env=env).stdout
 
 
+def test_a_finding_names_the_button_in_its_own_language(mousebench):
+    assert "'links'" in mousebench("buttons", "--demo", "--demo-fault", "bounce", env=GERMAN).stdout
+
+
 def timeless(text):
     return re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z?|\b[0-9a-f]{32}\b|\b\d{10}(\.\d+)?\b", "", text)
 

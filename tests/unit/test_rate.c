@@ -251,7 +251,9 @@ TEST(a_stream_without_its_stop_has_crashed)
 
 TEST(below_expected_is_a_finding_and_below_requested_a_note)
 {
-	struct analysis_setup setup = { .thresholds = thresholds_standard(), .requested_hz = 8000, .expected_hz = 1111 };
+	struct analysis_setup setup = { .thresholds = thresholds_standard(),
+		                        .requested_hz = 8000,
+		                        .expected_hz = 1111 };
 	struct stream stream = stream_new(&setup);
 
 	stream_move(&stream, 4000, 1000, 5);
@@ -270,8 +272,8 @@ TEST(below_expected_is_a_finding_and_below_requested_a_note)
 
 TEST(each_pause_with_a_suspend_counts_once)
 {
-	struct stream stream =
-		stream_new(&(struct analysis_setup){ .thresholds = thresholds_standard(), .sees_suspends = true });
+	struct stream stream = stream_new(
+		&(struct analysis_setup){ .thresholds = thresholds_standard(), .sees_suspends = true });
 
 	/* A pause from 0.999 to 3 s, seen suspended twice; one from 3.999 to 5 s, heard of late; one without.
 	 */
