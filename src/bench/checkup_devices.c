@@ -10,8 +10,6 @@
 #include "input/holders.h"
 #include "probe/version.h"
 
-#define HIGH_SPEED_MBPS 480
-#define FULL_SPEED_MAX_HZ 1000
 #define REMOTE_WAKEUP_BIT 0x20
 
 /* The rules are those of conf/70-mousebench.rules. No here-document: it would not survive an indent. */
@@ -135,7 +133,7 @@ void checkup_grab(struct checkup *checkup, const char *root, const struct mouse 
 
 static void advise_faster_link(struct finding *finding, const struct device_usb *usb, double expected_hz)
 {
-	if (expected_hz > FULL_SPEED_MAX_HZ && usb->speed_mbps < HIGH_SPEED_MBPS)
+	if (expected_hz > FULL_SPEED_HZ && usb->speed_mbps < HIGH_SPEED_MBPS)
 		finding_advise(
 			finding,
 			_("Over 1000 Hz needs high speed (480 Mbit/s). Plug the mouse straight into the "

@@ -102,8 +102,11 @@ static void complete(json_t *run, const char *path, const struct intake_setup *s
 	if (!json_at(run, "events"))
 		json_put(run, "events", json_array());
 	if (!json_at(run, "result")) {
+		struct analysis_setup known = about_setup(about);
+
 		about_add_file(about, path, info);
-		json_put(run, "result", document_events(json_text_at(about, "kind"), json_at(run, "events")));
+		json_put(run, "result",
+		         document_events(json_text_at(about, "kind"), &known, json_at(run, "events")));
 	}
 	for (size_t i = 0; i < info->warning_count; i++) {
 		struct remark remark = { REMARK_FILE_WARNING, { { "warning" } } };

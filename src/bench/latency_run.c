@@ -59,8 +59,12 @@ static void conclude(struct job *job)
 {
 	struct latency_run *run = run_of(job);
 
-	if (!run->outcome.error.cause[0])
-		outcome_settle(&run->outcome, run->journal, run->about, document_logbook(&run->logbook));
+	if (run->outcome.error.cause[0])
+		return;
+
+	struct analysis_setup setup = about_setup(run->about);
+
+	outcome_settle(&run->outcome, run->journal, run->about, document_logbook(&run->logbook, &setup));
 }
 
 static void release_mouse(struct job *job)

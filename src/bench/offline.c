@@ -87,7 +87,10 @@ int offline_rebuild(struct archive *archive, int64_t id, const json_t *about, js
 
 	if (status < 0)
 		return status;
-	*figures = document_events(json_text_at(about, "kind"), events);
+
+	struct analysis_setup setup = about_setup(about);
+
+	*figures = document_events(json_text_at(about, "kind"), &setup, events);
 	json_decref(events);
 	return 0;
 }

@@ -137,6 +137,9 @@ struct picture_series *picture_series_for(const struct sitting *sitting, size_t 
 	const json_t *document = reel_document(sitting->reels[run]);
 	double expected_hz = json_number_at(document, "settings.expected_hz");
 	double interval_us = json_number_at(document, "device.usb.interval_us");
+	double sustained_hz = json_number_at(document, metric_info(METRIC_SUSTAINED_HZ)->path);
+	bool is_ok = json_text_is(document, "status", status_term(STATUS_OK)->key);
+	bool measured = is_ok && sustained_hz > 0;
 	char rate[WORDING_SHORT_SIZE] = "";
 
 	series->run = run;
@@ -148,12 +151,16 @@ struct picture_series *picture_series_for(const struct sitting *sitting, size_t 
 	}
 	if (expected_hz > 0)
 		TEXT_FORMAT(rate, _("set to %s Hz"), PICTURE_NUMBER(expected_hz));
-	else if (interval_us > 0)
+	else if (interval_us > 0 && !measured)
 		TEXT_FORMAT(rate, _("USB at %s Hz"), PICTURE_NUMBER(1e6 / interval_us));
 	if (rate[0])
 		add_tag(series, rate);
-	if (!json_text_is(document, "status", "ok"))
-		add_tag(series, wording_status(document));
+	if (measured) {
+		TEXT_FORMAT(rate, "%s %.0f Hz", _("sustained"), sustained_hz);
+		add_tag(series, rate);
+	}
+	if (!is_ok || json_text_is(document, "verdict", verdict_term(VERDICT_RETEST)->key))
+		add_tag(series, wording_standing(document));
 	if (json_text_is(document, "source.clock", "program") && !json_text_is(document, "kind", "latency")) {
 		add_tag(series, "*");
 		picture_note(picture, _("* Timed by a program and not by the kernel, which adds jitter."));

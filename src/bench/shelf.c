@@ -85,7 +85,12 @@ int shelf_add(struct shelf *shelf, const char *word, const char *archive_path,
 
 	if (word[strspn(word, "0123456789")] == '\0' && text_to_int64(word, &id))
 		return shelf_add_run(shelf, archive_path, id, error);
-	return shelf_add_file(shelf, word, setup, error);
+
+	int status = shelf_add_file(shelf, word, setup, error);
+
+	if (status == -ENOENT && !strpbrk(word, "./"))
+		error_remedy(error, _("Name a file, or a run by its number. 'mousebench runs' lists them."));
+	return status;
 }
 
 void shelf_release(struct shelf *shelf)

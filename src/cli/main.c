@@ -123,6 +123,18 @@ static const struct command *find_command(const struct options *options)
 	return options->word_count > 0 ? NULL : &commands[0];
 }
 
+/* For a word that has no place, where it is plain what was meant. */
+static int suggest(struct error *error, const char *word)
+{
+	struct stat file;
+
+	if (stat(word, &file) == 0 && S_ISREG(file.st_mode))
+		error_remedy(error, _("To analyse a recording, use 'mousebench analyze FILE'."));
+	else if (strchr(word, '='))
+		error_remedy(error, _("A setting follows --set, as in --set expected_hz=8000."));
+	return -EUSAGE;
+}
+
 static int check_usage(const struct command *command, struct call *call)
 {
 	const char *name = command->name[0] ? command->name : _("the screen");
@@ -134,10 +146,13 @@ static int check_usage(const struct command *command, struct call *call)
 	}
 	if (call->argument_count < command->min_arguments)
 		return error_set(&call->error, EUSAGE, _("%s needs %s"), name, command->arguments);
-	if (call->argument_count > command->max_arguments)
-		return error_set(&call->error, EUSAGE, _("%s does not take the argument '%s'"), name,
-		                 call->arguments[command->max_arguments]);
-	return 0;
+	if (call->argument_count <= command->max_arguments)
+		return 0;
+
+	const char *extra = call->arguments[command->max_arguments];
+
+	error_describe(&call->error, _("%s does not take the argument '%s'"), name, extra);
+	return command->max_arguments == 0 ? suggest(&call->error, extra) : -EUSAGE;
 }
 
 static int dispatch(struct call *call)
@@ -145,8 +160,10 @@ static int dispatch(struct call *call)
 	const struct options *options = call->options;
 	const struct command *command = find_command(options);
 
-	if (!command)
-		return error_set(&call->error, EUSAGE, _("unknown command '%s'"), options->words[0]);
+	if (!command) {
+		error_describe(&call->error, _("unknown command '%s'"), options->words[0]);
+		return suggest(&call->error, options->words[0]);
+	}
 	if (OPTION_GIVEN(options, HELP)) {
 		write_help(command);
 		return EXIT_RESULT;

@@ -9,8 +9,6 @@
 #include "base/files.h"
 #include "base/text.h"
 
-#define HIGH_SPEED_MBPS 480
-
 int usb_interval_us(double speed_mbps, int b_interval)
 {
 	if (speed_mbps <= 0 || b_interval < 1 || b_interval > 255)

@@ -4,6 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* USB's speeds, and the most polls a second that each allows. */
+#define FULL_SPEED_MBPS 12
+#define HIGH_SPEED_MBPS 480
+#define FULL_SPEED_HZ 1000
+#define HIGH_SPEED_HZ 8000
+
 struct device_usb {
 	char port[32];       /* the sysfs name, such as "1-1"; empty if the device is not on USB */
 	char controller[64]; /* the host controller's driver and address */

@@ -2,12 +2,9 @@
 #include <math.h>
 
 #include "base/macros.h"
+#include "measure/device.h"
 #include "measure/gaps.h"
 #include "measure/rate.h"
-
-#define FULL_SPEED_MBPS 12
-#define FULL_SPEED_HZ 1000
-#define HIGH_SPEED_HZ 8000
 
 static void set_counts(const struct gap_ledger *ledger, struct result *result)
 {

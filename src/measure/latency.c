@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "measure/device.h"
 #include "measure/stats.h"
 
 #define SAMPLES_MIN 5
@@ -270,4 +271,19 @@ void latency_result(const struct latency *latency, struct result *result)
 		result_raise_status(result, STATUS_TOO_SHORT);
 		RESULT_REMARK(result, REMARK_FEW_SAMPLES, { { "min_samples", SAMPLES_MIN } });
 	}
+}
+
+void latency_check_link(const struct analysis_setup *setup, struct result *result)
+{
+	double enough_hz =
+		setup->expected_hz * (1 - setup->thresholds.value[THRESHOLD_BELOW_EXPECTED_PCT] / 100);
+
+	if (setup->link_mbps > 0 && setup->link_mbps <= FULL_SPEED_MBPS && FULL_SPEED_HZ < enough_hz)
+		RESULT_REMARK(result, REMARK_LINK_CAPPED,
+		              { { "link_mbps", setup->link_mbps },
+		                { "limit_hz", FULL_SPEED_HZ },
+		                { "wanted_hz", setup->expected_hz } });
+	else if (setup->requested_hz > 0 && setup->requested_hz < enough_hz)
+		RESULT_REMARK(result, REMARK_ENDPOINT_CAPPED,
+		              { { "limit_hz", setup->requested_hz }, { "wanted_hz", setup->expected_hz } });
 }

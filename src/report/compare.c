@@ -16,8 +16,10 @@ bool compare_median_metric(const json_t *document, enum metric *metric)
 
 static json_t *runs_json(const json_t *documents)
 {
-	static const char *const paths[] = { "id",      "name",       "profile",     "demo",       "status",
-		                             "verdict", "started_at", "device.name", "source.file" };
+	static const char *const paths[] = {
+		"id",      "name",       "profile",     "demo",        "status",
+		"verdict", "started_at", "device.name", "source.file", "settings.expected_hz"
+	};
 	json_t *runs = json_array();
 	const json_t *document;
 	size_t i;

@@ -55,6 +55,7 @@ void compare_title(char out[WORDING_SIZE], const json_t *run)
 {
 	json_int_t id = json_integer_value(json_at(run, "id"));
 	const char *file = json_text_at(run, "source.file"), *slash = strrchr(file, '/');
+	double expected_hz = json_number_at(run, "settings.expected_hz");
 	char name[WORDING_SIZE];
 
 	wording_title(name, run);
@@ -64,6 +65,10 @@ void compare_title(char out[WORDING_SIZE], const json_t *run)
 	else if (*file && strcmp(name, TEXT_SAFE(file)) != 0)
 		text_format(out, WORDING_SIZE, "%s: ", TEXT_SAFE(slash ? slash + 1 : file));
 	text_append(out, WORDING_SIZE, "%s", name);
+	if (expected_hz > 0) {
+		text_append(out, WORDING_SIZE, ", ");
+		text_append(out, WORDING_SIZE, _("set to %s Hz"), SPELL(expected_hz, 0, false));
+	}
 }
 
 static void write_runs(struct layout *layout, const json_t *comparison)

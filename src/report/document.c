@@ -174,10 +174,14 @@ json_t *document_ledger(const struct ledger *ledger, bool live)
 	return figures;
 }
 
-json_t *document_logbook(const struct logbook *logbook)
+json_t *document_logbook(const struct logbook *logbook, const struct analysis_setup *setup)
 {
 	struct result result;
-	json_t *section = logbook_result(logbook, &result), *figures = document_figures(&result);
+	json_t *section = logbook_result(logbook, &result);
+
+	latency_check_link(setup, &result);
+
+	json_t *figures = document_figures(&result);
 
 	json_object_update_new(json_at(figures, "latency"), section);
 	return figures;
@@ -196,22 +200,22 @@ static json_t *power_figures(const json_t *events)
 	return figures;
 }
 
-static json_t *latency_figures(const json_t *events)
+static json_t *latency_figures(const struct analysis_setup *setup, const json_t *events)
 {
 	struct logbook logbook = { 0 };
 
 	for (size_t i = 0; i < json_array_size(events); i++)
 		logbook_add(&logbook, json_array_get(events, i));
 
-	json_t *figures = document_logbook(&logbook);
+	json_t *figures = document_logbook(&logbook, setup);
 
 	logbook_release(&logbook);
 	return figures;
 }
 
-json_t *document_events(const char *kind, const json_t *events)
+json_t *document_events(const char *kind, const struct analysis_setup *setup, const json_t *events)
 {
-	return strcmp(kind, "power") == 0 ? power_figures(events) : latency_figures(events);
+	return strcmp(kind, "power") == 0 ? power_figures(events) : latency_figures(setup, events);
 }
 
 void document_carry_notes(json_t *to, const json_t *from)

@@ -35,10 +35,10 @@ json_t *document_power(const struct result *result, json_t *devices);
 json_t *document_ledger(const struct ledger *ledger, bool live);
 
 /* The same for a latency run. */
-json_t *document_logbook(const struct logbook *logbook);
+json_t *document_logbook(const struct logbook *logbook, const struct analysis_setup *setup);
 
 /* The figures of a power or a latency run, by its kind, from the array of its events. */
-json_t *document_events(const char *kind, const json_t *events);
+json_t *document_events(const char *kind, const struct analysis_setup *setup, const json_t *events);
 
 /* For figures that were worked out again: what was noted of the file or the machine is not in the reports. */
 void document_carry_notes(json_t *to, const json_t *from);

@@ -92,7 +92,11 @@ void wording_write_verdict(struct layout *layout, const json_t *run)
 {
 	if (json_is_true(json_at(run, "demo")))
 		layout_wrap(layout, "%s", _("SIMULATED: these figures describe no real hardware."));
-	layout_wrap(layout, _("%s (status: %s)"), wording_verdict(run), wording_status(run));
+	/* An "ok" beside a finding would read as a pass. */
+	if (json_text_is(run, "status", status_term(STATUS_OK)->key))
+		layout_wrap(layout, "%s", wording_verdict(run));
+	else
+		layout_wrap(layout, _("%s (status: %s)"), wording_verdict(run), wording_status(run));
 }
 
 void wording_title(char out[WORDING_SIZE], const json_t *run)

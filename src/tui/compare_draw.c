@@ -12,6 +12,7 @@
 #define PLOT_ROWS_MIN 3
 #define STRIP_COLUMNS_MIN 2
 #define BOX_ROWS 3
+#define LEGEND_ROWS_MAX 4
 #define LEGEND_COLUMNS 38
 /* Intervals that span more than this factor get a logarithmic axis. */
 #define LINEAR_SPAN_MAX 20
@@ -244,9 +245,23 @@ static void draw_histograms(const struct drawing *drawing)
 		draw_bars(draw_band(drawing, i, rows), drawing->runs[i], &bins);
 }
 
+/* As many as leave the titles whole, unless that takes too many rows. */
+static int legend_columns(int width, const struct comparison *comparison)
+{
+	int count = (int)comparison->count, widest = LEGEND_COLUMNS;
+
+	for (size_t i = 0; i < comparison->count; i++) {
+		char title[WORDING_SIZE];
+
+		compare_title(title, json_array_get(comparison->documents, i));
+		widest = MAX(widest, text_width(title) + text_width(_("SIM")) + (int)sizeof "A  ");
+	}
+	return CLAMP(width / (count <= LEGEND_ROWS_MAX ? widest : LEGEND_COLUMNS), 1, count);
+}
+
 static void draw_legend(struct area *area, const struct comparison *comparison)
 {
-	int count = (int)comparison->count, columns = CLAMP(area->width / LEGEND_COLUMNS, 1, count);
+	int count = (int)comparison->count, columns = legend_columns(area->width, comparison);
 	struct area legend = area_take_bottom(area, (count + columns - 1) / columns);
 	int width = legend.width / columns;
 

@@ -71,8 +71,10 @@ static void draw(struct app *app, struct area area)
 void dashboard_focus(struct app *app, enum pane pane)
 {
 	app->dashboard.focus = pane;
-	if (pane != PANE_HISTORY)
-		app->dashboard.tests_latency = pane == PANE_LATENCY;
+	/* History has no test of its own, so Space repeats the last. */
+	app->dashboard.tests_latency = pane == PANE_HISTORY
+	                                       ? json_text_is(app->results.last.document, "kind", "latency")
+	                                       : pane == PANE_LATENCY;
 }
 
 static void start_latency(struct app *app)

@@ -96,9 +96,11 @@ static void draw_foot(struct app *app, struct area area)
 		draw_step(app, area, guide_of(app));
 	else if (verdict == VERDICT_RETEST)
 		draw_findings(app, area);
+	else if (ended && tester->result.status == STATUS_OK)
+		area_text(area, 0, 0, verdict == VERDICT_NO_PATTERN ? ROLE_GOOD : ROLE_WARNING, "%s",
+		          _(verdict_term(verdict)->label));
 	else if (ended)
-		area_text(area, 0, 0, verdict == VERDICT_NO_PATTERN ? ROLE_GOOD : ROLE_WARNING,
-		          _("%s (status: %s)"), _(verdict_term(verdict)->label),
+		area_text(area, 0, 0, ROLE_WARNING, _("%s (status: %s)"), _(verdict_term(verdict)->label),
 		          _(status_term(tester->result.status)->label));
 	else
 		area_paragraph(area, 0, ROLE_TEXT, steps_advice(tester->test));

@@ -130,11 +130,18 @@ static void draw_details(const struct tester *tester, struct area *area, int tab
 	chart_figure(row, x, 0, _("over"), result_value(&tester->result, METRIC_DURATION_S), 1, "s");
 }
 
+static const char *standing(const struct result *result)
+{
+	if (result->status == STATUS_OK && result_verdict(result) == VERDICT_RETEST)
+		return _("retest");
+	return _(status_term(result->status)->label);
+}
+
 void pane_windows_draw(struct app *app, struct area area, bool focused)
 {
 	const struct tester *tester = &app->tester;
-	const char *status = tester->shown ? _(status_term(tester->result.status)->label) : NULL;
-	struct area inside = area_box(area, _("Rate per 500 ms"), status, focused);
+	const char *note = tester->shown ? standing(&tester->result) : NULL;
+	struct area inside = area_box(area, _("Rate per 500 ms"), note, focused);
 	int table_rows = chart_table_rows(inside.width, METRIC_SUSTAINED_HZ, METRIC_LOWEST_HZ);
 
 	if (!tester->shown) {

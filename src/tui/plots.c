@@ -190,7 +190,7 @@ static void save_picture(struct app *app)
 		picture_form_open(app, &app->plots->id, 1, kinds[app->plots->kind]);
 	else
 		app_notify(app, ROLE_WARNING,
-		           _("A picture is of a saved run. Record one, and plot it from History"));
+		           _("A picture is of a saved run. Press Esc, F9 for History, and s"));
 }
 
 static void act(struct app *app, enum action action)

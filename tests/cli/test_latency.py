@@ -55,3 +55,14 @@ def test_a_killed_run_keeps_its_samples(mousebench):
     process.wait(status=-signal.SIGKILL)
     result = mousebench.json("show", 1)
     assert result["status"] == "interrupted" and result["latency"]["n"] >= seen
+
+
+@pytest.mark.parametrize("actual_hz, expected_hz, codes", [
+    (1000, 8000, ["link_capped"]), (4000, 8000, ["endpoint_capped"]), (1000, 1000, []), (8000, 1000, [])])
+def test_a_rate_that_usb_cannot_carry_is_a_finding(mousebench, actual_hz, expected_hz, codes):
+    result = mousebench.json("latency", "--demo", "--samples", 10, "--demo-rate", actual_hz,
+                             "--set", f"expected_hz={expected_hz}")
+    assert [finding["code"] for finding in result["findings"]] == codes
+    mousebench("duplicate", 1, "--demo", "--demo-rate", actual_hz)
+    row = f"A  Run 1: Demo mouse, set to {expected_hz} Hz (SIMULATED){' (retest)' * len(codes)}\n"
+    assert row in mousebench("compare", 1, 2).stdout

@@ -124,6 +124,12 @@ def test_no_words_collide_with_eight_odd_names(mousebench, plot, kind):
     assert all(word.left > 0 and word.right < 1200 for word in picture.words)
 
 
+def test_a_mouse_that_falls_short_does_not_look_like_a_pass(mousebench):
+    record(mousebench, [1000] * 4000)
+    mousebench("plot", "in.evemu", "--set", "expected_hz=8000", "-o", "short.pdf")
+    assert "set to 8000 Hz, sustained 1000 Hz, retest" in Pdf(mousebench.home / "short.pdf").text
+
+
 def test_a_name_is_no_markup_in_an_svg(mousebench):
     file = record(mousebench, [1000] * 50, name='"><script>alert(1)</script>')
     mousebench("plot", file, "--title", "]]><script/>", "--size", "800x500", "-o", "out.SVG")

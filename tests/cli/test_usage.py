@@ -31,6 +31,13 @@ def test_wrong_usage(mousebench, arguments, words):
     assert words in result.stderr and not result.stdout
 
 
+@pytest.mark.parametrize("words, hint", [("log.csv", "analyze FILE"), ("rate log.csv", "analyze FILE"),
+                                         ("rate dpi=800", "follows --set"), ("compare 1-4", "by its number")])
+def test_a_slip_gets_the_hint_that_fits(mousebench, words, hint):
+    mousebench.write("log.csv", "")
+    assert hint in mousebench(*words.split(), status=None).stderr
+
+
 def test_what_is_not_a_mouse(mousebench):
     assert "/dev/null is not a mouse" in mousebench("rate", "-d", "/dev/null", status=1).stderr
     assert "cannot find ./absent" in mousebench("rate", "-d", "./absent", status=1).stderr

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/random.h"
+#include "bench/about.h"
 #include "bench/intake.h"
 #include "report/check.h"
 #include "report/document.h"
@@ -53,7 +54,8 @@ static void check_run(const json_t *run)
 	check_printing(about, json_at(run, "result"));
 	if (json_at(run, "document") && json_array_size(events) > 0) {
 		/* An export brings its figures, but an archive may work them out again. */
-		json_t *figures = document_events(json_text_at(about, "kind"), events);
+		struct analysis_setup setup = about_setup(about);
+		json_t *figures = document_events(json_text_at(about, "kind"), &setup, events);
 
 		check_printing(about, figures);
 		json_decref(figures);

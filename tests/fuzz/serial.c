@@ -191,7 +191,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	session_hang_up(host.session);
 	session_free(host.session);
 
-	json_t *figures = document_logbook(&host.logbook);
+	json_t *figures = document_logbook(&host.logbook, &(struct analysis_setup){ 0 });
 
 	assert(json_is_object(json_at(figures, "latency")));
 	json_decref(figures);

@@ -73,7 +73,7 @@ def plainly(guest, command):
     assert guest.output(command)
 
 
-WAYS = [(r"mousebench( --ascii)?$", open_the_screen), ("--watch", watch), ("--guided", rest_and_move),
+WAYS = [(r"mousebench( --ascii| --set \S+)?$", open_the_screen), ("--watch", watch), ("--guided", rest_and_move),
         (" flash", flash), ("viper", with_a_viper), ("", plainly)]
 
 

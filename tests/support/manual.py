@@ -17,7 +17,7 @@ OURS = r"(sudo )?(build/)?mousebench"
 # The first that matches decides. Only the guest may look at devices or change the system.
 PLACES = [
     ("screen", r"contrib/run( --demo)?$"),
-    ("guest", rf"{OURS}( --ascii)?$"),
+    ("guest", rf"{OURS}( --ascii| --set \S+)?$"),
     ("host", rf"{OURS} .*--(demo|root)\b"),
     ("demo", rf"{OURS} doctor --probe$"),
     ("guest", rf"{OURS} (list|doctor|power|flash|rate -d|runs --db /var)\b"),

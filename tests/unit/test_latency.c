@@ -21,7 +21,7 @@ static json_t *finish(struct logbook *logbook, enum logbook_end end)
 {
 	add(logbook, logbook_end(end));
 
-	json_t *figures = document_logbook(logbook);
+	json_t *figures = document_logbook(logbook, &(struct analysis_setup){ 0 });
 
 	logbook_release(logbook);
 	return figures;
