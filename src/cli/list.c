@@ -50,6 +50,8 @@ static void write_mouse(struct layout *layout, const json_t *mouse)
 	wording_link(link, mouse);
 	TEXT_FORMAT(facts, "%s%s%s, %s", json_text_at(mouse, "bus"), link[0] ? " " : "", link,
 	            json_is_true(json_at(mouse, "absolute")) ? _("absolute") : _("relative"));
+	if (json_text_at(mouse, "usb.port")[0] && !json_is_true(json_at(mouse, "demo")))
+		text_append(facts, sizeof facts, _(", port %s"), json_text_at(mouse, "usb.port"));
 	if (json_is_true(json_at(mouse, "has_keys")))
 		text_append(facts, sizeof facts, ", %s", _("with keys (grabbed only with --grab)"));
 	if (json_text_at(mouse, "profile")[0])

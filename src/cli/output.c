@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "report/check.h"
@@ -50,6 +51,9 @@ static void print_result(const struct options *options, const json_t *document, 
 	} else {
 		prose_write(&layout, document);
 		expect_write(&layout, document);
+		/* On a terminal, the top of a result has scrolled away by its end. */
+		if (isatty(STDOUT_FILENO))
+			prose_write_summary(&layout, document);
 	}
 }
 

@@ -52,6 +52,9 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 		N_("No USB input device was found. A BMC attaches its own only while a console is open.") },
 	[REMARK_POLICY_UNKNOWN] = { "policy_unknown",
 		N_("The power policy of {name} ({product}) cannot be read.") },
+	[REMARK_MAY_REVERT] = { "may_revert",
+		N_("{name} ({product}) stays awake now, but a setting will probably let it suspend again after a "
+		   "replug or a restart.") },
 	[REMARK_WOKE] = { "woke",
 		N_("{name} ({product}) was asleep when it was needed (wakes: {wakes})."), true },
 	[REMARK_RESET] = { "reset",
@@ -62,6 +65,9 @@ static const struct remark_info table[REMARK_CODE_COUNT] = {
 	[REMARK_SAMPLED] = { "sampled",
 		N_("Without tracefs ({reason}), sysfs was sampled. That proves suspends and wakes, but cannot time "
 		   "them, and several between two samples count as one.") },
+	[REMARK_NOTHING_WOKE] = { "nothing_woke",
+		N_("Input wakes a device only while a program has it open. This watch opened none; one with sudo "
+		   "does.") },
 	[REMARK_TRACE_LOST] = { "trace_lost",
 		N_("The kernel dropped trace events, so some wakes may be missing.") },
 	[REMARK_NEVER_SUSPENDED] = { "never_suspended",

@@ -193,20 +193,27 @@ static void put_cause(json_t *device, const char *root, const struct usb_node *n
 {
 	const char *control = json_text_at(device, "control");
 	bool is_auto = strcmp(control, "auto") == 0;
+	bool is_held_on = strcmp(control, "on") == 0 && node->is_input && node->remote_wakeup == ANSWER_YES;
 	json_t *evidence = json_array();
 	struct blame blame;
 
-	if (is_auto) {
+	if (is_auto || is_held_on)
 		blame_find(&blame, root, node);
+
+	bool may_revert = is_held_on && blame_writes_auto(&blame);
+	bool needs_fix = may_revert || (is_auto && !node->is_hub && can_suspend != ANSWER_NO);
+
+	if (is_auto)
 		json_put(device, "set_by", json_string(blame_key(blame_cause(&blame))));
-		for (size_t i = 0; i < blame.clue_count; i++)
-			json_array_append_new(evidence, describe_clue(&blame.clues[i]));
-	} else {
+	else
 		put(device, "set_by", *control ? json_null() : NULL, N_("its policy cannot be read"));
-	}
+	for (size_t i = 0; (is_auto || may_revert) && i < blame.clue_count; i++)
+		json_array_append_new(evidence, describe_clue(&blame.clues[i]));
 	json_put(device, "evidence", evidence);
-	json_put(device, "fix",
-	         fix_commands(is_auto && !node->is_hub && can_suspend != ANSWER_NO ? &blame : NULL));
+	json_put(device, "may_revert", json_boolean(may_revert));
+	json_put(device, "fix", fix_commands(needs_fix ? &blame : NULL));
+	if (may_revert)
+		json_array_clear(json_at(device, "fix.now"));
 }
 
 static json_t *describe(const char *root, const struct topology *topology, const struct usb_node *node)
@@ -271,8 +278,12 @@ void audit_judge(const json_t *devices, struct result *result)
 	size_t i, inputs = 0;
 	const json_t *device;
 
-	json_array_foreach(devices, i, device)
+	json_array_foreach(devices, i, device) {
 		inputs += json_is_true(json_at(device, "input"));
+		if (json_is_true(json_at(device, "may_revert")))
+			result_remark_device(result, REMARK_MAY_REVERT, json_text_at(device, "name"),
+			                     json_text_at(device, "product"), NULL, 0);
+	}
 	result->has_section[SECTION_POWER] = true;
 	result_set(result, METRIC_POWER_DEVICES, (double)inputs);
 	result_set(result, METRIC_POWER_AT_RISK, (double)at_risk);

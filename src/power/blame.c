@@ -54,6 +54,11 @@ enum cause blame_cause(const struct blame *blame)
 	return blame->node->is_hub ? CAUSE_DEFAULT : CAUSE_UNKNOWN;
 }
 
+bool blame_writes_auto(const struct blame *blame)
+{
+	return blame_cause(blame) <= CAUSE_HWDB;
+}
+
 const char *blame_key(enum cause cause)
 {
 	static const char *const keys[] = {

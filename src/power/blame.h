@@ -45,10 +45,13 @@ struct blame {
 	size_t clue_count;
 };
 
-/* For a device whose control is auto. Keeps both pointers. */
+/* Keeps both pointers. */
 void blame_find(struct blame *blame, const char *root, const struct usb_node *node);
 
 enum cause blame_cause(const struct blame *blame);
+
+/* Whether a setting that was found writes auto, and not just a delay. */
+bool blame_writes_auto(const struct blame *blame);
 
 /* The name in JSON. */
 const char *blame_key(enum cause cause);

@@ -284,6 +284,9 @@ json_t *ledger_result(const struct ledger *ledger, bool live, struct result *res
 	if (json_text_is(ledger->start, "method", "sysfs"))
 		result_remark_text(result, REMARK_SAMPLED, "reason",
 		                   json_text_at(ledger->start, "why_not_traced"));
+	if (json_text_is(ledger->start, "method", "sysfs") &&
+	    result_value(result, METRIC_POWER_WAKEUPS) == 0 && result_value(result, METRIC_POWER_AT_RISK) > 0)
+		RESULT_REMARK(result, REMARK_NOTHING_WOKE);
 	if (ledger->trace_lost)
 		RESULT_REMARK(result, REMARK_TRACE_LOST);
 	return json_pack("{ss ss so so}", "mode", json_text_at(ledger->start, "mode"), "method",

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/i18n.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -83,11 +84,11 @@ int trace_open(struct trace **out, struct error *error)
 		return 0;
 	}
 	free(trace);
-	/* Not translated: it goes into the result. */
+	/* In English, since it goes into the result; it is translated when shown. */
 	if (status == -EACCES || status == -EPERM)
-		error_describe(error, "it needs root");
+		error_describe(error, N_("it needs root"));
 	else if (status == -ENOENT)
-		error_describe(error, "it is not mounted, or has no rpm events");
+		error_describe(error, N_("it is not mounted, or has no rpm events"));
 	else
 		error_describe(error, "%s", error_name(status));
 	return status;

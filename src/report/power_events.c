@@ -39,7 +39,7 @@ static void describe_resume(char out[WORDING_SIZE], const json_t *event)
 	if (with_hubs_ms > resume_ms)
 		text_append(out, WORDING_SIZE, _(" (%.1f with hubs)"), with_hubs_ms);
 	if (!isnan(report_ms))
-		text_append(out, WORDING_SIZE, _(", report at %.1f"), report_ms);
+		text_append(out, WORDING_SIZE, _(", report at %.1f ms"), report_ms);
 }
 
 static void describe_arrival(char out[WORDING_SIZE], const json_t *event)
@@ -62,12 +62,12 @@ static void describe(char out[WORDING_SIZE], const json_t *event)
 	else if (json_text_is(event, "method", "tracefs"))
 		text_copy(out, WORDING_SIZE, _("watching through tracefs, which times each resume"));
 	else if (json_text_is(event, "method", "sysfs"))
-		wording_expand(out,
-		               _("sampling sysfs, which cannot time a resume; no tracefs: {why_not_traced}"),
-		               event);
+		wording_translate(
+			out, N_("sampling sysfs, which cannot time a resume; no tracefs: {why_not_traced}"),
+			event);
 	for (size_t i = 0; i < ARRAY_LEN(phrases); i++) {
 		if (json_text_is(event, "event", phrases[i].event))
-			wording_expand(out, _(phrases[i].template), event);
+			wording_translate(out, phrases[i].template, event);
 	}
 }
 

@@ -217,3 +217,13 @@ void prose_write(struct layout *layout, const json_t *document)
 	power_events_write(layout, json_at(document, "power.events"));
 	write_conditions(layout, document);
 }
+
+void prose_write_summary(struct layout *layout, const json_t *document)
+{
+	char headline[WORDING_SHORT_SIZE];
+
+	wording_headline(headline, document);
+	write_remarks(layout, json_at(document, "findings"), _("Findings"), "!");
+	layout_newline(layout);
+	layout_wrap(layout, "%s%s%s", wording_verdict(document), headline[0] ? ": " : "", headline);
+}

@@ -5,3 +5,6 @@
 #include "report/layout.h"
 
 void prose_write(struct layout *layout, const json_t *document);
+
+/* The verdict, the headline figures and the findings. */
+void prose_write_summary(struct layout *layout, const json_t *document);

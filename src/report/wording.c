@@ -38,10 +38,9 @@ void wording_expand(char out[WORDING_SIZE], const char *template, const json_t *
 	text_append(out, WORDING_SIZE, "%s", template);
 }
 
-/* A copy in which the values that are our own words are in the reader's language. */
-static json_t *translate_terms(const json_t *values)
+void wording_translate(char out[WORDING_SIZE], const char *template, const json_t *values)
 {
-	static const char *const names[] = { "button", "axis", "reason" };
+	static const char *const names[] = { "button", "axis", "reason", "why_not_traced" };
 	json_t *copy = json_deep_copy(values);
 
 	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
@@ -50,22 +49,18 @@ static json_t *translate_terms(const json_t *values)
 		if (*term)
 			json_put(copy, names[i], json_string(_(term)));
 	}
-	return copy;
+	wording_expand(out, _(template), copy);
+	json_decref(copy);
 }
 
 void wording_remark(char out[WORDING_SIZE], const json_t *remark)
 {
 	const struct remark_info *info = remark_info_by_code(json_text_at(remark, "code"));
 
-	if (!info) {
+	if (info)
+		wording_translate(out, info->template, json_at(remark, "values"));
+	else
 		text_escape(out, WORDING_SIZE, json_text_at(remark, "message"));
-		return;
-	}
-
-	json_t *values = translate_terms(json_at(remark, "values"));
-
-	wording_expand(out, _(info->template), values);
-	json_decref(values);
 }
 
 const char *wording_status(const json_t *run)

@@ -11,6 +11,9 @@
 /* Replaces each {name} with that member of `values`. */
 void wording_expand(char out[WORDING_SIZE], const char *template, const json_t *values);
 
+/* The same in the reader's language, with those values that are our own words. */
+void wording_translate(char out[WORDING_SIZE], const char *template, const json_t *values);
+
 /* One entry of "findings" or "notes", in the user's language. */
 void wording_remark(char out[WORDING_SIZE], const json_t *remark);
 

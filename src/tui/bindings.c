@@ -13,7 +13,7 @@ static const struct binding bindings[] = {
 	{ SCOPE_PANES, { K_F(3), 'd' }, ACTION_DEVICE, N_("Device"), N_("choose the mouse") },
 	{ SCOPE_PANES | SCOPE_DIAGNOSIS, { K_F(4), 't' }, ACTION_TEST, N_("Test"), N_("set up the next run") },
 	{ SCOPE_PANES, { K_F(5), 'p' }, ACTION_PROFILE, N_("Profile"), N_("create or edit this mouse's profile") },
-	{ SCOPE_PANES, { K_F(6), 'u' }, ACTION_POWER, N_("Power"), N_("USB power management: audit, watch, wake tests") },
+	{ SCOPE_PANES | SCOPE_PICKER, { K_F(6), 'u' }, ACTION_POWER, N_("Power"), N_("USB power management: audit, watch, wake tests") },
 	{ SCOPE_PANES, { K_F(7), 'e' }, ACTION_DIAGNOSIS, N_("Diagnose"), N_("gaps, buttons, wheel, motion and CPI, live and guided") },
 	{ SCOPE_PANES | SCOPE_DIAGNOSIS | SCOPE_HISTORY, { K_F(8), 'o' }, ACTION_PLOTS, N_("Plots"), N_("plot the latest motion; in History, the selected run") },
 	{ SCOPE_PANES, { K_F(9), 'a' }, ACTION_HISTORY, N_("History"), N_("the full History: search, compare, edit, export, delete") },

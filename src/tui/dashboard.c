@@ -209,9 +209,13 @@ static void act(struct app *app, enum action action)
 static enum role advise(struct app *app, char *out, size_t size)
 {
 	if (app->power.run) {
+		bool watching = app->power.mode == POWER_WATCH;
+
 		text_copy(out, size,
-		          _("USB power is being watched. F6 shows it, and Space stops and saves it"));
-		return ROLE_TEXT;
+		          watching
+		                  ? _("USB power is being watched. F6 shows it, and Space stops and saves it")
+		                  : _("A wake test is under way. F6 or u shows it, and Space stops it"));
+		return watching ? ROLE_TEXT : ROLE_WARNING;
 	}
 	if (clicker_is_busy(app) || (app->dashboard.tests_latency && !tester_is_busy(app)))
 		return clicker_advise(app, out, size);
@@ -225,6 +229,8 @@ static const char *label(const struct app *app, enum action action)
 	/* The bar has room for the keys of one pane. */
 	if (action == ACTION_HISTORY)
 		return in_history || app->width >= WIDTH_FOR_WHOLE_BAR ? NULL : "";
+	if (lacks_mouse(app) && !in_history && (action == ACTION_POWER || action == ACTION_DIAGNOSIS))
+		return action == ACTION_POWER ? NULL : "";
 	if (in_history &&
 	    (action == ACTION_DIAGNOSIS || action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG) &&
 	    app->width < WIDTH_FOR_WHOLE_BAR)

@@ -49,8 +49,14 @@ static void lay_out(struct page *page, int width)
 		page->write(&layout, page);
 	fclose(layout.out);
 	fold_long_lines(page);
-	for (const char *at = page->text; (at = strchr(at, '\n')); at++)
+
+	const char *start = page->start[0] ? strstr(page->text, page->start) : NULL;
+
+	for (const char *at = page->text; (at = strchr(at, '\n')); at++) {
 		page->line_count++;
+		page->top = at == start ? page->line_count : page->top;
+	}
+	page->start[0] = '\0';
 }
 
 static void fit(struct page *page, int width, int height)
@@ -118,9 +124,15 @@ static void act(struct app *app, enum action action)
 
 static enum role advise(struct app *app, char *out, size_t size)
 {
+	/* The status line is drawn before the page. */
+	if (!app->page.text)
+		fit(&app->page, app->width, app->height - CHROME_ROWS);
+
 	bool more = app->page.top + app->page.visible_rows < app->page.line_count;
 
 	text_copy(out, size, more ? _("There is more below: Down or j, PgDn or f") : _("Esc goes back"));
+	if (app->page.subject && json_array_size(json_at(app->page.subject, "power.devices")) > 0)
+		text_append(out, size, ". %s", _("Commands fold here: paste them from 'mousebench power'"));
 	return ROLE_TEXT;
 }
 

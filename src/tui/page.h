@@ -16,6 +16,7 @@ struct page {
 	page_writer *write;
 	json_t *subject;            /* for the writer */
 	char preface[2 * PATH_MAX]; /* a paragraph above what the writer writes */
+	char start[64];             /* if set, a newline and the first words of the line to open at */
 	char *text;
 	int width, line_count, top, visible_rows;
 };

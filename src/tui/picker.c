@@ -30,12 +30,14 @@ static void draw_facts(const struct app *app, struct area row, const struct mous
 {
 	const struct profile *profile = config_match(app->station.config, &mouse->device);
 	json_t *device = document_device(&mouse->device);
+	const char *port = mouse->device.usb.port;
 	char link[WORDING_SHORT_SIZE];
 
 	wording_link(link, device);
 
-	int x = area_text(row, 2, 0, ROLE_LABEL, "%s  %s  %s %s", mouse->device.node,
-	                  json_text_at(device, "id"), json_text_at(device, "bus"), link);
+	int x = area_text(row, 2, 0, ROLE_LABEL, "%s  %s  %s %s%s%s", mouse->device.node,
+	                  json_text_at(device, "id"), json_text_at(device, "bus"), link, *port ? "  " : "",
+	                  port);
 
 	if (mouse->access < 0)
 		area_text(row, x + 2, 0, ROLE_WARNING, "%s", error_name(mouse->access));
@@ -86,7 +88,9 @@ static void act(struct app *app, enum action action)
 		station_use_mouse(app, &mouse->device);
 	else if (action == ACTION_ACCEPT)
 		station_use_demo(app);
-	if (action == ACTION_ACCEPT || action == ACTION_BACK)
+	if (action == ACTION_POWER)
+		power_view_open(app);
+	else if (action == ACTION_ACCEPT || action == ACTION_BACK)
 		app_show(app, &dashboard_view);
 	else
 		app->picker.selected =

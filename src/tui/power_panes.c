@@ -43,19 +43,30 @@ static void draw_devices(struct power_screen *power, struct area area, const jso
 		            json_array_get(devices, (size_t)i), i == power->selected);
 }
 
+/* Returns the row after it. */
+static int draw_line(const struct power_screen *power, struct area area, int y, size_t number)
+{
+	size_t slot = number % POWER_LINES_KEPT;
+
+	return area_paragraph(area, y, power->lines[slot].role, power->lines[slot].text);
+}
+
 static void draw_timeline(const struct power_screen *power, struct area area)
 {
 	struct area inside = area_box(area, _("Timeline"), "UTC", false);
-	size_t shown = MIN(power->line_count, MIN((size_t)inside.height, POWER_LINES_KEPT));
+	size_t first = power->line_count;
 
-	if (shown == 0)
+	if (power->line_count == 0)
 		area_centered(inside, ROLE_LABEL,
 		              _("A watch lists suspends, resumes, resets and disconnects here."));
-	for (size_t y = 0; y < shown; y++) {
-		size_t slot = (power->line_count - shown + y) % POWER_LINES_KEPT;
-
-		area_text(inside, 0, (int)y, power->lines[slot].role, "%s", power->lines[slot].text);
+	/* Drawing below the bottom only counts the rows. The newest line shows in any case. */
+	for (int below = inside.height; first > 0 && power->line_count - first < POWER_LINES_KEPT; first--) {
+		below = draw_line(power, inside, below, first - 1);
+		if (below > 2 * inside.height && first < power->line_count)
+			break;
 	}
+	for (int y = 0; first < power->line_count; first++)
+		y = draw_line(power, inside, y, first);
 }
 
 void power_view_draw(struct app *app, struct area area)

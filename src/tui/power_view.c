@@ -148,6 +148,16 @@ static void propose(struct app *app, enum power_mode mode)
 		app_notify(app, ROLE_WARNING, _("There is no USB input device to test"));
 }
 
+static void show_audit(struct app *app)
+{
+	const json_t *device =
+		json_array_get(json_at(app->power.audit, "power.devices"), (size_t)app->power.selected);
+
+	page_show_outcome(app, &(struct outcome){ .document = app->power.audit });
+	if (device)
+		TEXT_FORMAT(app->page.start, "\n%s  ", json_text_at(device, "name"));
+}
+
 static void act(struct app *app, enum action action)
 {
 	struct power_screen *power = &app->power;
@@ -165,7 +175,7 @@ static void act(struct app *app, enum action action)
 	else if (action == ACTION_WAKE_TEST || action == ACTION_GUIDED_TEST)
 		propose(app, action == ACTION_WAKE_TEST ? POWER_WAKE_TEST : POWER_GUIDED);
 	else if (action == ACTION_ACCEPT && power->audit)
-		page_show_outcome(app, &(struct outcome){ .document = power->audit });
+		show_audit(app);
 	else if (action == ACTION_LAST_RESULT)
 		results_show_last(app);
 	else if (action == ACTION_HELP)

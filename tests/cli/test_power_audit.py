@@ -144,7 +144,21 @@ def test_the_cause_is_named_and_its_fix_removes_it(tree, first, files, cause, li
     run_fix(tree, mouse["fix"]["permanent"])
     assert first()["set_by"] == "unknown"
     run_fix(tree, mouse["fix"]["now"])
-    assert first()["control"] == "on"
+    assert (first()["control"], first()["may_revert"]) == ("on", False)
+
+
+def test_a_fix_for_now_is_said_not_to_last(tree, audit, first):
+    tree.device(control="on")
+    tree.write(RULES, AUTO)
+    result = audit()
+    [mouse] = result["power"]["devices"]
+    assert (result["verdict"], codes(result["notes"])) == ("no_pattern", ["may_revert"])
+    assert (mouse["fix"]["now"], mouse["evidence"][0]["file"]) == ([], "/" + RULES)
+    assert "is in place" not in str(mouse["fix"])
+    run_fix(tree, mouse["fix"]["permanent"])
+    assert audit()["notes"] == []
+    tree.write("sys/bus/usb/devices/1-1/power/control", "auto\n")
+    assert "is in place" in str(first()["fix"])
 
 
 @pytest.mark.parametrize("files", [

@@ -103,6 +103,12 @@ def test_without_root_it_samples_and_says_so(guest):
     assert "sudo" in guest.run("mousebench power --wake-test", user="tester").expect(1).stderr
 
 
+def test_a_watch_that_could_see_no_wake_says_why(guest):
+    allow_suspend(guest)
+    result = guest.json("mousebench power --watch -t 1s --json", user="tester")
+    assert result["power"]["wakeups"] == 0 and "nothing_woke" in [note["code"] for note in result["notes"]]
+
+
 def test_a_reset_shows(guest):
     # This quirk has the kernel reset the device when it resumes.
     guest.output("dmesg -c; echo 0627:0001:b >/sys/module/usbcore/parameters/quirks")
@@ -179,8 +185,8 @@ def test_the_power_screen(guest):
     tester.wait_for("watching through tracefs")
     idle_and_move(guest, 1)
     tester.wait_for("WOKE in")
-    tester.keys("Enter", "NPage")
-    tester.wait_for("echo on")
+    tester.keys("Enter")
+    assert tester.wait_for("echo on").splitlines()[2][2:].startswith("1-1  0627:0001")
     tester.keys("Escape", "Escape", "Space")
     tester.wait_for("Saved as run 2")
     tester.keys("Space")

@@ -190,3 +190,17 @@ def test_a_damaged_archive_is_explained_and_the_run_rescued(screen, mousebench):
     tester.keys("q")
     tester.wait_for("Sustained rate")
     assert tester.wait_exit() == 0 and "rescue" in tester.text()
+
+
+def test_a_result_on_a_terminal_ends_on_its_findings_and_verdict(screen):
+    tester = screen("rate", "--demo", "--demo-fault", "capped", "--set", "expected_hz=8000")
+    assert tester.wait_exit() == 0
+    assert re.search(r"caps the rate at 1000 Hz.*Pattern worth retesting: (1000|999) Hz", tester.text(), re.DOTALL)
+
+
+def test_passing_the_latency_pane_does_not_change_the_test(screen, mousebench):
+    tester = screen("--demo", "-t", "1s")
+    tester.wait_for("ARMED")
+    tester.keys("Tab", "Tab", "Tab", "Space")
+    tester.wait_for("Saved as run 1")
+    assert mousebench.json("show", 1)["kind"] == "rate"
