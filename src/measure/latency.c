@@ -7,6 +7,7 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "measure/device.h"
+#include "measure/setup.h"
 #include "measure/stats.h"
 
 #define SAMPLES_MIN 5

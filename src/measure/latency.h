@@ -4,7 +4,6 @@
 #include <stdint.h>
 
 #include "measure/result.h"
-#include "measure/setup.h"
 
 /* What the time from the touch runs to. The modes span different things, and are never pooled. */
 enum latency_mode {
@@ -105,6 +104,8 @@ static inline bool latency_is_outlier(struct latency_fences fences, double ms)
 
 /* Fills in the latency section, and raises the status if there are too few samples. */
 void latency_result(const struct latency *latency, struct result *result);
+
+struct analysis_setup;
 
 /* Clicks do not show the report rate, so this adds a finding if USB cannot carry the one that is expected. */
 void latency_check_link(const struct analysis_setup *setup, struct result *result);

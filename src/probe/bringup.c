@@ -13,7 +13,7 @@
 #define REPLY_US (500 * US_PER_MS)
 #define LEAVE_US (4 * US_PER_S) /* a pending touch holds a command back for up to 3 s */
 
-struct bringup_stage {
+struct step {
 	const char *key;
 	int since; /* FIRMWARE() */
 	/* Says what it has seen, and returns STEP_OPEN while it wants more. */
@@ -160,7 +160,7 @@ static enum bringup_verdict judge_button(struct bringup *self, const struct sess
 }
 
 /* clang-format off */
-static const struct bringup_stage steps[STEP_COUNT] = {
+static const struct step steps[STEP_COUNT] = {
 	[STEP_BANNER] = { "banner", 0, judge_banner,
 		N_("Expecting the probe's banner, with its firmware version."),
 		N_("Check that this port is the probe ('mousebench list'). A new Teensy needs 'mousebench flash'.") },
@@ -244,7 +244,7 @@ void bringup_start(struct bringup *bringup, int64_t wait_us, bool simulated, int
 
 static enum bringup_verdict judge(struct bringup *self, const struct session_status *status, int64_t now_us)
 {
-	const struct bringup_stage *step = &steps[self->step];
+	const struct step *step = &steps[self->step];
 	struct bringup_result *result = &self->results[self->step];
 	char waited[CLOCK_TEXT_SIZE];
 

@@ -222,26 +222,35 @@ static enum role advise(struct app *app, char *out, size_t size)
 	return tester_advise(app, out, size);
 }
 
+/* The bar has room for the keys of one pane. */
+static bool is_in_bar(const struct app *app, enum action action)
+{
+	bool in_history = app->dashboard.focus == PANE_HISTORY, latency = app->dashboard.tests_latency;
+	bool wide = app->width >= WIDTH_FOR_WHOLE_BAR, only_power = lacks_mouse(app) && !in_history;
+
+	switch (action) {
+	case ACTION_HISTORY:
+		return in_history || wide;
+	case ACTION_TEST_MODE:
+	case ACTION_PROTOCOL_LOG:
+		return latency && (wide || !in_history);
+	case ACTION_DIAGNOSIS:
+		return !latency && !only_power && (wide || !in_history);
+	case ACTION_POWER:
+		return only_power || (wide && !latency);
+	case ACTION_PROFILE:
+		return wide && !latency;
+	case ACTION_PLOTS:
+		return wide;
+	default:
+		return true;
+	}
+}
+
 static const char *label(const struct app *app, enum action action)
 {
-	bool in_history = app->dashboard.focus == PANE_HISTORY;
-
-	/* The bar has room for the keys of one pane. */
-	if (action == ACTION_HISTORY)
-		return in_history || app->width >= WIDTH_FOR_WHOLE_BAR ? NULL : "";
-	if (lacks_mouse(app) && !in_history && (action == ACTION_POWER || action == ACTION_DIAGNOSIS))
-		return action == ACTION_POWER ? NULL : "";
-	if (in_history &&
-	    (action == ACTION_DIAGNOSIS || action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG) &&
-	    app->width < WIDTH_FOR_WHOLE_BAR)
+	if (!is_in_bar(app, action))
 		return "";
-	if (action == ACTION_TEST_MODE || action == ACTION_PROTOCOL_LOG)
-		return app->dashboard.tests_latency ? NULL : "";
-	if ((action == ACTION_PROFILE || action == ACTION_PLOTS || action == ACTION_POWER) &&
-	    app->width < WIDTH_FOR_WHOLE_BAR)
-		return "";
-	if (action == ACTION_POWER || action == ACTION_PROFILE || action == ACTION_DIAGNOSIS)
-		return app->dashboard.tests_latency ? "" : NULL;
 	if (action == ACTION_START_STOP && app_is_busy(app))
 		return _("Stop");
 	if (action == ACTION_ACCEPT && app->dashboard.focus == PANE_HISTORY && app->history.total > 0)

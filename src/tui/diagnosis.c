@@ -72,8 +72,16 @@ static void draw_findings(const struct app *app, struct area area)
 
 		wording_remark(message, remark);
 		json_decref(remark);
-		area_put(area, 0, y, ROLE_WARNING, '!');
-		y = area_paragraph(area_part(area, 2, 0, area.width, area.height), y, ROLE_WARNING, message);
+
+		struct area text = area_part(area, 2, 0, area.width, area.height);
+		int rows = area_paragraph(text, area.height, ROLE_WARNING, message) - area.height;
+
+		/* Half of a finding is shown only if it is the first. */
+		if (y == 0 || y + rows <= area.height) {
+			area_put(area, 0, y, ROLE_WARNING, '!');
+			area_paragraph(text, y, ROLE_WARNING, message);
+		}
+		y += rows;
 	}
 	if (y <= area.height)
 		return;
