@@ -78,6 +78,17 @@ static void paint(struct painter *painter)
 	refresh();
 }
 
+/*
+ * Touching the terminal from the background stops the process. A shell that is hung up continues its jobs
+ * there and exits, and nobody would continue this one again to save its run.
+ */
+static bool in_background(void)
+{
+	pid_t owner = tcgetpgrp(STDOUT_FILENO);
+
+	return owner > 0 && owner != getpgrp();
+}
+
 static void *serve(void *context)
 {
 	struct painter *painter = context;
@@ -91,9 +102,12 @@ static void *serve(void *context)
 		if (requests & PAINTER_QUIT)
 			break;
 		if (requests & PAINTER_SUSPEND) {
-			endwin();
+			if (!isendwin())
+				endwin();
 			raise(SIGSTOP);
 		}
+		if (isendwin() && in_background())
+			continue;
 		if (requests & PAINTER_REDRAW)
 			clearok(curscr, TRUE);
 		if (requests & PAINTER_BELL)
@@ -103,7 +117,8 @@ static void *serve(void *context)
 		if (fresh || requests)
 			paint(painter);
 	}
-	endwin();
+	if (!isendwin())
+		endwin();
 	return NULL;
 }
 

@@ -91,7 +91,7 @@ def test_a_storm_of_resizes_does_not_disturb_a_run(screen, mousebench):
     assert (result["status"], result["rate"]["duration_s"], result["rate"]["overruns"]) == ("ok", 3, 0)
 
 
-@pytest.mark.parametrize("ending", ["resumed", "hung up while stopped"])
+@pytest.mark.parametrize("ending", ["resumed", "hung up while stopped", "hung up in the background"])
 def test_a_run_outlives_ctrl_z(screen, mousebench, ending):
     shell = screen.shell()
     shell.type("mousebench --demo --demo-rate 500 -t 1h\n")
@@ -106,6 +106,8 @@ def test_a_run_outlives_ctrl_z(screen, mousebench, ending):
         shell.type("fg\n")
         assert len(shell.wait_for(re.compile(r"(?s)REC [1-9].*q Quit")).rstrip().split("\n")) == 30
         shell.keys("q")
+    elif ending == "hung up in the background":
+        shell.type("bg; sleep 1; kill -HUP $(jobs -p)\n")
     else:
         shell.hang_up()
     wait_until(lambda: mousebench.json("runs")["runs"][0]["status"] != "recording", "the run to end")
