@@ -49,6 +49,8 @@ static const struct base_unit base_units[] = {
 	{ "s", "_s", "_seconds", 1 },
 	{ "mm", "_mm", "_meters", 1e3 },
 	{ "m/s", "_m_s", "_meters_per_second", 1 },
+	{ "/s", "_s", "_per_second", 1 },
+	{ "m", "_m", "_meters", 1 },
 };
 
 static const struct device_series device_series[] = {
@@ -79,6 +81,9 @@ static struct family family_new(FILE *out, const json_t *document, const char *p
 	TEXT_FORMAT(family.name, "mousebench_%s", path);
 	for (char *dot = family.name; (dot = strchr(dot, '.'));)
 		*dot = '_';
+	/* That ending is reserved for histograms. */
+	if (strcmp(family.name, "mousebench_gaps_count") == 0)
+		TEXT_COPY(family.name, "mousebench_gaps");
 	for (size_t i = 0; i < ARRAY_LEN(base_units); i++) {
 		if (strcmp(base_units[i].unit, unit) == 0)
 			take_base_unit(&family, &base_units[i]);

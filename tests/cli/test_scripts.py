@@ -142,7 +142,8 @@ def test_the_textfile_is_replaced_whole_and_has_each_device(mousebench, tree):
 
 
 def test_promtool_accepts_the_textfile(mousebench, tree, promtool):
-    for arguments in ["rate", "--demo", "-t", "4s"], ["power", "--root", tree]:
+    tests = ([test, "--demo", "--set", "dpi=1600"] for test in ("rate", "buttons", "wheel", "motion", "cpi", "latency"))
+    for arguments in *tests, ["power", "--root", tree]:
         mousebench(*arguments, "--prometheus", "out.prom")
         text = (mousebench.home / "out.prom").read_text()
         done = subprocess.run([promtool, "check", "metrics"], input=text, capture_output=True, text=True)
