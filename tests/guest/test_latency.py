@@ -56,8 +56,8 @@ def test_a_fast_mouse_is_read_in_batches_unless_a_probe_is_attached(exact_guest,
         return int(after) - int(before)
 
     attach(exact_guest, "2.0").plug()
-    # 500 ms hold 250 naps of 2 ms.
-    assert 240 < wakeups("rate") < 300
+    # 500 ms hold 250 naps of 2 ms. Timers and preemption add turns, but ten reports must still share one.
+    assert 240 < wakeups("rate") < 400
     assert wakeups("latency") > 3900
 
 

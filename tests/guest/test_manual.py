@@ -19,7 +19,7 @@ IMAGE = ":040000000C94340028\n:00000001FF\n"
 # There is no systemd here. This starts the installed unit's command, and gives it time to open its archive.
 SYSTEMCTL = """#!/bin/sh -e
 test "$1 $2" = "enable --now"
-command=$(sed -n 's/^ExecStart=//p' "/etc/systemd/system/$3.service")
+command=$(sed -n 's/^ExecStart=//p' "/lib/systemd/system/$3.service")
 mkdir -p /var/lib/mousebench
 setsid $command >/tmp/journal 2>&1 </dev/null &
 until grep -q present /tmp/journal; do kill -0 $!; sleep 0.1; done
@@ -86,11 +86,11 @@ def test_example(guest, example):
 def test_the_steps_that_grant_the_mice_and_start_the_watch(boot_guest):
     guest = boot_guest(programs=["udevadm", "install", find_tool("groupadd"), find_tool("usermod")])
     path = furnish(guest, systemctl=SYSTEMCTL)
-    for name in ("70-mousebench.rules", "mousebench-watch.service"):
-        guest.write(f"conf/{name}", (SOURCE / "conf" / name).read_text())
+    for folder, name in ("conf", "70-mousebench.rules"), ("/lib/systemd/system", "mousebench-watch.service"):
+        guest.write(f"{folder}/{name}", (SOURCE / "conf" / name).read_text())
     guest.write("/etc/udev/rules.d/60-input-id.rules", 'SUBSYSTEM=="input", IMPORT{builtin}="input_id"\n')
-    guest.output("mkdir -p /etc/systemd/system; ln -s udevadm /bin/systemd-udevd; systemd-udevd --daemon")
-    # Whichever page has it first, the unit is started once it has been copied, and its archive is read last.
+    guest.output("ln -s udevadm /bin/systemd-udevd; systemd-udevd --daemon")
+    # Whichever page has it first, the unit's archive is read last.
     for example in sorted(SETTING_UP, key=lambda each: ("--db" in each.command, "systemctl" in each.command)):
         guest.output(f"{path} {example.command}")
     # The watch reaches its archive with its first commit.

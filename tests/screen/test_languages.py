@@ -30,19 +30,26 @@ STEPS = [["Click", "Double-click", "Hold and drag"], ["Up", "Down", "Left", "Rig
          ["Flicks", "Lines", "Circles"], ["Pass 1", "Pass 2", "Pass 3"]]
 
 
-def check_layout(text, ascii):
-    print(text)
-    assert ("~" if ascii else "…") not in text, "something is cut off"
-    assert text.isascii() or not ascii
-    for row in text.splitlines()[1:]:
-        if row[:1] in tuple("│┃╭┏╰┗|+#"):
-            assert width(row) == 80 and row[-1] in EDGES, f"the frame is broken at {row!r}"
+def is_whole(text, ascii):
+    """Nothing is cut off, and every frame ends in the last column."""
+    framed = [row for row in text.splitlines()[1:] if row[:1] in tuple("│┃╭┏╰┗|+#")]
+    return (("~" if ascii else "…") not in text and (text.isascii() or not ascii) and
+            all(width(row) == 80 and row[-1] in EDGES for row in framed))
+
+
+def look(tester, expected, ascii):
+    """It waits for both, since a capture can fall in the middle of a frame. The text may be wrapped anywhere."""
+    def shows_it_whole(text):
+        return "".join(expected.split()) in "".join(text.split()) and is_whole(text, ascii)
+
+    print(tester.wait_for(shows_it_whole))
 
 
 def fill(template, *values):
     """As printf would, for a translation may number its conversions."""
     order = iter(values)
-    return re.sub(r"%(?:(\d)\$)?(?:zu|s)", lambda at: str(values[int(at[1]) - 1] if at[1] else next(order)), template)
+    return re.sub(r"%(?:(\d)\$)?(?:zu|s)",
+                  lambda at: str(values[int(at[1]) - 1] if at[1] else next(order)), template)
 
 
 def dress(code):
@@ -61,8 +68,7 @@ def test_a_tour_finds_nothing_cut_off(screen, mousebench, code):
     for keys, expected in TOUR:
         for key in keys.split():
             tester.keys(key)
-        tester.wait_for(translate(expected))
-        check_layout(tester.text(), ascii)
+        look(tester, translate(expected), ascii)
 
 
 @pytest.mark.parametrize("code", ["ascii", "en", *CODES])
@@ -74,8 +80,6 @@ def test_a_tour_of_the_guided_steps(screen, code):
     for titles in STEPS:
         tester.keys("Tab", "Space")
         for number, title in enumerate(titles, 1):
-            tester.wait_for(fill(translate("Step %zu of %zu: %s"), number, len(titles), translate(title)))
-            check_layout(tester.text(), ascii)
+            look(tester, fill(translate("Step %zu of %zu: %s"), number, len(titles), translate(title)), ascii)
             tester.keys("Enter")
-        tester.wait_gone(translate("REC"))
-        check_layout(tester.text(), ascii)
+        look(tester, fill(translate("%s %s. Press i for details"), "", ""), ascii)
