@@ -43,3 +43,13 @@ const char *scratch_write(const char *path, const char *text)
 {
 	return scratch_write_bytes(path, text, strlen(text));
 }
+
+void assert_file(const char *path, const char *expected)
+{
+	char *text;
+	size_t size;
+
+	assert_int_equal(files_read(path, 1 << 20, &text, &size), 0);
+	assert_string_equal(text, expected);
+	free(text);
+}

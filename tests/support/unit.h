@@ -34,3 +34,5 @@ int scratch_leave(void **state);
 /* Writes a file, making the directories above it. Returns `path`. */
 const char *scratch_write(const char *path, const char *text);
 const char *scratch_write_bytes(const char *path, const void *bytes, size_t size);
+
+void assert_file(const char *path, const char *expected);

@@ -13,16 +13,6 @@
 #define SYSTEM "system.ini"
 #define USER "user.ini"
 
-static void assert_file(const char *path, const char *expected)
-{
-	char *text;
-	size_t size;
-
-	assert_int_equal(files_read(path, 1 << 20, &text, &size), 0);
-	assert_string_equal(text, expected);
-	free(text);
-}
-
 static struct profile loaded(const char *name)
 {
 	struct config *config = NULL;

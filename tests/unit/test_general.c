@@ -10,16 +10,6 @@
 #define SYSTEM "system.ini"
 #define USER "user.ini"
 
-static void assert_file(const char *path, const char *expected)
-{
-	char *text;
-	size_t size;
-
-	assert_int_equal(files_read(path, 1 << 20, &text, &size), 0);
-	assert_string_equal(text, expected);
-	free(text);
-}
-
 static struct general loaded(void)
 {
 	struct config *config = NULL;
