@@ -168,6 +168,8 @@ static void handle_signal(void *context, int signal)
 		measure_terminal(app);
 		break;
 	case SIGWINCH:
+		/* It may be back at the old size already, without what was on it. */
+		painter_ask(app->painter, PAINTER_REDRAW);
 		measure_terminal(app);
 		break;
 	default:
