@@ -112,4 +112,4 @@ def test_a_run_outlives_ctrl_z(screen, mousebench, ending):
         shell.hang_up()
     wait_until(lambda: mousebench.json("runs")["runs"][0]["status"] != "recording", "the run to end")
     result = mousebench.json("show", 1)
-    assert result["status"] != "interrupted" and result["rate"]["duration_s"] >= 1
+    assert result["status"] != "interrupted" and result["rate"]["duration_s"] >= 0.95  # shown as 1.0 s
