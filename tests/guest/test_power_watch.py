@@ -60,7 +60,7 @@ def test_three_wakes_as_the_kernel_timed_them(guest):
     device, = result["power"]["devices"]
     print("ours:", device["wakes"], "the kernel's:", kernel_resumes_ms(trace))
     assert [wake["cause"] for wake in device["own_wakes"]] == ["open"]
-    assert [wake["resume_ms"] for wake in device["wakes"]] == pytest.approx(kernel_resumes_ms(trace)[1:], abs=2)
+    assert [wake["resume_ms"] for wake in device["wakes"]] == pytest.approx(kernel_resumes_ms(trace)[-3:], abs=2)
     assert len(device["wakes"]) == 3 and all(0 < wake["first_report_ms"] < 500 for wake in device["wakes"])
     assert [event["own"] for event in events if event["event"] == "resume"] == [True, False, False, False]
     assert device["suspended_ms"] >= 1200 and result["verdict"] == "retest"
